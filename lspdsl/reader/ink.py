@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 from PIL import Image, ImageFilter
-from scipy import ndimage
 
 from lspdsl.reader.arrays import Floats, Grey, Mask
+from lspdsl.reader.morphology import dilated, eroded
 
 FAINTEST_INK = 14
 _LEAST_WINDOW = 15
@@ -66,8 +66,7 @@ def has_blot(picture: Image.Image, box: tuple[int, int, int, int], height: float
 
 def _paper(grey: Grey, side: int) -> Grey:
     """A grey closing: paints over everything dark that a square of this side does not fit into."""
-    paper: Grey = ndimage.grey_closing(grey, side | 1)  # Only an odd window has a centre.
-    return paper
+    return eroded(dilated(grey, side, side), side, side)
 
 
 def _is_fringes(ink: Grey, grey: Grey, window: int) -> bool:
@@ -76,7 +75,7 @@ def _is_fringes(ink: Grey, grey: Grey, window: int) -> bool:
     if not inked.any():
         return False
     paper = _paper(grey, window)
-    darkest_near = ndimage.minimum_filter(paper, window | 1)[inked]
+    darkest_near = eroded(paper, window, window)[inked]
     return bool(np.mean(darkest_near < 0.75 * grey[inked] + 0.25 * paper[inked]) > 0.5)
 
 

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 from PIL import Image, ImageDraw
-from scipy import ndimage
 
 from lspdsl.reader.arrays import Floats, Grey, Mask
 from lspdsl.reader.ink import find_ink, has_blot
@@ -17,6 +16,7 @@ from lspdsl.reader.marks import (
     without_frame,
     without_sheet_edge,
 )
+from lspdsl.reader.morphology import dilated
 from lspdsl.reader.picture_error import PictureError
 from lspdsl.reader.ruling import without_ruling
 
@@ -234,7 +234,7 @@ def _cut_strip(
     start, end, middle, height = frame
     step = height / _WRITING_HEIGHT  # picture pixels to a strip pixel
     thicker = int(1.5 * step - pen)  # or a hairline's dots would fade to nothing
-    source = Image.fromarray(ndimage.maximum_filter(ink, thicker | 1) if thicker > 1 else ink)
+    source = Image.fromarray(dilated(ink, thicker, thicker) if thicker > 1 else ink)
     shrink = max(1, int(step / 1.5))
 
     # Map the course piece by piece, at twice the size, for smooth edges.

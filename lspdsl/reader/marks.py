@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from lspdsl.reader.arrays import Floats, Grey, Indices, Mask
 from lspdsl.reader.ink import FAINTEST_INK, ROOM_FOR_A_DESK, peak
+from lspdsl.reader.morphology import dilated, eroded
 from lspdsl.reader.ruling import fade
 
 
@@ -31,7 +32,7 @@ class Marks:
         if level < FAINTEST_INK:
             return None
         inked = ink > 0.3 * level
-        joined = ndimage.maximum_filter(inked, (3, 1))  # over a ruled line's gap
+        joined = dilated(inked, 3, 1)  # over a ruled line's gap
         labels, _ = ndimage.label(joined, np.ones((3, 3)), output=np.intp)
         mark = labels[inked] - 1
         y, x = np.divmod(np.flatnonzero(inked), ink.shape[1])
@@ -125,7 +126,7 @@ def without_frame(ink: Grey) -> Grey:
     outline[y, x] = 255
     # Only the rim is erased, so a character that touches the frame stays.
     window = 2 * int(1.5 * marks.area[frame] / marks.length[frame]) + 3
-    inside = ndimage.minimum_filter(_filled(outline), window, mode="constant")
+    inside = eroded(np.pad(_filled(outline), 1), window, window)[1:-1, 1:-1]
     enclosed = inside[marks.y, marks.x] > 0
     if enclosed[own].mean() > 0.25 or np.count_nonzero(enclosed & ~own) <= enough:
         return ink
@@ -134,8 +135,7 @@ def without_frame(ink: Grey) -> Grey:
 
 def _erase(ink: Grey, unwanted: Grey) -> Grey:
     """The ink, less these pixels and the two around them."""
-    fringed: Grey = ndimage.maximum_filter(unwanted, 5)
-    return ink & ~fringed
+    return ink & ~dilated(unwanted, 5, 5)
 
 
 def _filled(outline: Grey) -> Grey:

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 from PIL import Image, ImageFilter
-from scipy import ndimage
 
 from lspdsl.reader.arrays import Floats, Grey, Indices
 from lspdsl.reader.ink import peak
+from lspdsl.reader.morphology import dilated, eroded
 
 _STEEPEST = 0.45
 _WIDEST_FAN = 10
@@ -45,7 +45,7 @@ def _long_lines(ink: Grey, faint: int, length: int) -> Grey:
     """The darkness of the roughly level lines. A coarser picture forgives a curved page."""
     height, width = ink.shape
     shrink = max(1, math.isqrt(ink.size) // 400)
-    thickened = Image.fromarray(ndimage.maximum_filter(ink, (3 * shrink | 1, 1)))
+    thickened = Image.fromarray(dilated(ink, 3 * shrink, 1))
     thick = np.asarray(thickened.reduce(shrink))
     length //= shrink
     inked = np.flatnonzero(ink > faint)
@@ -90,8 +90,7 @@ def _lines_at(ink: Grey, slope: float, length: int) -> Grey:
     )
     smooth = np.asarray(level.filter(ImageFilter.BoxBlur((1, 0)))).copy()
     smooth[:, [0, -1]] = 0
-    cores = ndimage.minimum_filter(smooth, (1, length | 1))
-    lines = ndimage.maximum_filter(cores, (3, (length | 1) + 6))
+    lines = dilated(eroded(smooth, 1, length), 3, length + 6)
     sheared_back = Image.fromarray(lines).transform(
         (width, height), Image.Transform.AFFINE, (1, 0, 1, -slope, 1, shift)
     )

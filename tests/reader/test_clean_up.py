@@ -6,6 +6,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from lspdsl.reader.line_finding import find_line
+from lspdsl.reader.morphology import dilated, eroded
 from tests.reader.drawing import on_paper, photographed, written
 
 
@@ -28,6 +29,13 @@ def assert_holds(picture, mask):
     left, top, right, bottom = line.box
     assert (right - left, bottom - top) == pytest.approx(mask.size, abs=3)
     assert count_marks(line) == count_regions(mask)
+
+
+@pytest.mark.parametrize("box", [(1, 1), (3, 1), (1, 7), (9, 17), (15, 15), (33, 101)])
+def test_morphology_agrees_with_scipy(box):
+    grey = np.random.default_rng(0).integers(0, 256, (23, 60), np.uint8)
+    assert np.array_equal(dilated(grey, *box), ndimage.maximum_filter(grey, box))
+    assert np.array_equal(eroded(grey, *box), ndimage.minimum_filter(grey, box))
 
 
 def joined(*masks, gap=16):

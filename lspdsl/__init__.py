@@ -6,11 +6,16 @@
 1597
 """
 
-from lspdsl.api.builds import Build, build, load
-from lspdsl.api.reports import Report, check, verify
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from lspdsl.core.limits import Limits
 from lspdsl.core.literals import Record
 from lspdsl.errors import BuildError, CallError, LimitError, LspError, RunError, SpecError
+
+if TYPE_CHECKING:
+    from lspdsl.api.builds import Build, build, load
+    from lspdsl.api.reports import Report, check, verify
 
 __all__ = [
     "Build",
@@ -28,6 +33,21 @@ __all__ = [
     "load",
     "verify",
 ]
+_HOMES = {
+    **dict.fromkeys(["Build", "build", "load"], "builds"),
+    **dict.fromkeys(["Report", "check", "verify"], "reports"),
+}
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that a command which runs no network starts without NumPy."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
 
 
 def load_ipython_extension(shell: object) -> None:

@@ -6,6 +6,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 import lspdsl
+from lspdsl.core.stored import Stored
 from tests.support import MAIN, ROOT, STEP, Project
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -69,6 +70,13 @@ def project(tmp_path, monkeypatch, request):
     """An empty project, which is also the working folder."""
     monkeypatch.chdir(tmp_path)
     return Project(tmp_path, lambda: request.getfixturevalue("library_folder"))
+
+
+@pytest.fixture
+def nothing_stored(monkeypatch):
+    """For a test that alters the compiler, whose results must not reach the user's cache."""
+    monkeypatch.setattr(Stored, "load", lambda _: None)
+    monkeypatch.setattr(Stored, "save", lambda _, result: result)
 
 
 @pytest.fixture(scope="session")

@@ -5,9 +5,9 @@ from math import isinf
 from xml.etree.ElementTree import Element, tostring
 
 from lspdsl.artifact.storage import SavedBuild
-from lspdsl.core.marshalling import Call
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import LIBRARY_PREFIX, module_name
+from lspdsl.core.values import Call
 from lspdsl.errors import plural
 from lspdsl.machine.runner import Build
 from lspdsl.workbench.markup import tag

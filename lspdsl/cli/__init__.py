@@ -4,18 +4,38 @@ Each command imports what it needs when it is run, so that `lspdsl run` starts q
 """
 
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
-from lspdsl.cli import building, editing, learning, pictures, process, running, solving, workbench
+from lspdsl.cli import process
 from lspdsl.errors import LspError, SpecError
 
+_MODULES = {
+    **dict.fromkeys(["check", "build", "verify"], "building"),
+    **dict.fromkeys(["init", "fmt", "server"], "editing"),
+    **dict.fromkeys(["learn", "train-guide"], "learning"),
+    **dict.fromkeys(["read", "train-reader"], "pictures"),
+    "run": "running",
+    "solve": "solving",
+    **dict.fromkeys(["data", "export", "report"], "workbench"),
+}
 # These may print without end, so they stop with their reader.
 _STREAMING = ("run", "solve", "data")
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For an unknown name all are loaded, as Click suggests one of those that it has.
+        for name in [cmd_name] if cmd_name in _MODULES else _MODULES:
+            module = import_module(f"{__name__}.{_MODULES[name]}")
+            self.add_command(getattr(module, name.replace("-", "_")))
+        return super().get_command(ctx, cmd_name)
+
     def main(self, *arguments: Any, **options: Any) -> Any:
         process.write_utf8()
         # Click would expand the `*` of a product too. `UserPath` expands paths alone.
@@ -46,17 +66,10 @@ class _Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context) -> None:
     """Compile recursive procedures to neural networks, prove them, and run them."""
-    if ctx.invoked_subcommand in ("check", "fmt", "server"):
+    if ctx.invoked_subcommand in ("check", "build", "fmt", "server"):
         process.collect_rarely()
     if ctx.invoked_subcommand == "server":  # It writes no file, and its editor owns its streams.
         return
     ctx.with_resource(process.unwinding_on_signals())
     if ctx.invoked_subcommand not in _STREAMING:
         ctx.with_resource(process.outliving_readers())
-
-
-for group in building, running, solving, workbench, editing, learning:
-    for command in group.COMMANDS:
-        main.add_command(command)
-main.add_command(pictures.read)
-main.add_command(pictures.train_reader)

@@ -100,6 +100,3 @@ def verify(
         verdicts.print_verification(result, verbose)
     if edited := ", ".join(result.edited):
         click.echo(f"note: {edited} changed since the build: build again before `run`", err=True)
-
-
-COMMANDS = (check, build, verify)

@@ -84,6 +84,3 @@ def complete_task(ctx: click.Context, _: click.Parameter, start: str) -> list[Co
 
     tasks = tasks_starting_with(start, Path(ctx.params.get("folder") or "build"))
     return [CompletionItem(name, help=signature) for name, signature in tasks.items()]
-
-
-COMMANDS = (init, fmt, server)

@@ -90,6 +90,3 @@ def train_guide(weights: Path, programs: int, hold_out: str, seed: int) -> None:
 
         train(samples, seed).save(weights)
     click.echo(f"saved {weights}")
-
-
-COMMANDS = (learn, train_guide)

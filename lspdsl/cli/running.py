@@ -20,9 +20,8 @@ from lspdsl.cli.options import UserPath, build_option, specs_option
 from lspdsl.cli.process import outliving_readers
 from lspdsl.core.limits import REFERENCE_LIMITS, TRACED_LIMITS, Limits
 from lspdsl.core.literals import MAX_CALL_LENGTH, parse_call
-from lspdsl.core.marshalling import Call
 from lspdsl.core.types import Type
-from lspdsl.core.values import Emit, Line, Value, show_json, show_several
+from lspdsl.core.values import Call, Emit, Line, Value, show_json, show_several
 from lspdsl.errors import CallError, LimitError, LspError, RunError
 from lspdsl.machine.batch import map_on_machines
 from lspdsl.machine.events import ProgramPoints
@@ -257,6 +256,3 @@ def _print_json(job: _Job) -> CallError | RunError | None:
     array = _json_array(results, types)
     print(f'], "result": {array if len(results) > 1 else array[1:-1] or "null"}}}', flush=True)
     return None
-
-
-COMMANDS = (run,)

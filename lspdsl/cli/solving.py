@@ -89,6 +89,3 @@ def _solver(folder: Path, may_build: bool) -> tuple[Build, Signature]:
     with progress_display() as progress:
         build_specs(library_files()[_MODULE], kept, progress)
     return _solver(kept, may_build=False)
-
-
-COMMANDS = (solve,)

@@ -16,8 +16,8 @@ from lspdsl.errors import CallError, plural
 
 if TYPE_CHECKING:
     from lspdsl.compiler.project import Project
-    from lspdsl.core.marshalling import Call
     from lspdsl.core.types import Signature
+    from lspdsl.core.values import Call
 
 _FILE = UserPath(dir_okay=False, path_type=Path)
 _FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".txt": "text", ".npz": "npz"}
@@ -281,6 +281,3 @@ def report(folder: Path, out: Path) -> None:
 
     write_report(folder, out)
     click.echo(f"Wrote {display_name(out)}")
-
-
-COMMANDS = (data, export, report)

@@ -15,7 +15,7 @@ from lspdsl.compiler.version import compiler_fingerprint
 from lspdsl.compiler.warm_up import warm_up
 from lspdsl.core.files import routes_to
 from lspdsl.errors import BuildError, SpecError
-from lspdsl.machine.vm import Machine
+from lspdsl.machine.vm import ADVANCE, Machine
 from lspdsl.verification.examples import NETWORK_LIMITS, run_examples
 
 
@@ -52,6 +52,8 @@ def _copy_weights(units: Sequence[Unit], earlier: Sequence[Path], target: BuildF
 
 def _check_examples(project: Project, saved: SavedBuild) -> None:
     """The proof holds the networks to the lowered spec. This holds them to the spec as written."""
+    if project.examples:
+        ADVANCE.compile()
     machine = Machine(saved)
     faults = run_examples(
         project.examples, lambda _, call, emit: machine.run(call, NETWORK_LIMITS, emit)

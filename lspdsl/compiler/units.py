@@ -1,12 +1,13 @@
 """What is trained and saved as one file: a module's networks, or the classifier."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from lspdsl.artifact.folder import weight_file
 from lspdsl.compiler.project import Project
+from lspdsl.core.stored import Stored
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import module_name
 from lspdsl.ir.interpreter import tasks_by_id
@@ -102,24 +103,35 @@ class Unit:
             yield [look.dependence for look in path.looks]
 
 
-@lru_cache(maxsize=1)
-def validations(project: Project) -> dict[TaskId, Validation]:
-    """Holds each task's lowered form against its typed tree. Raises if one is malformed."""
-    validate(project.modules)
-    return validate_lowering(project.tasks, tasks_by_id(project.modules))
+def validations(project: Project, modules: Iterable[LoweredModule]) -> dict[TaskId, Validation]:
+    """Holds the lowered form of each task of these modules against its typed tree."""
+    tasks = (task for module in modules for task in project.program.modules[module.id].tasks)
+    return validate_lowering(tasks, tasks_by_id(project.modules))
 
 
-def lowering_faults(project: Project) -> Iterator[LoweringError]:
+def lowering_faults(project: Project, found: Mapping[TaskId, Validation]) -> list[LoweringError]:
     lowered = tasks_by_id(project.modules)
-    for task, validation in validations(project).items():
-        if validation.verdict == Verdict.WRONG:
-            yield LoweringError(lowered[task], f"differs from its spec: {validation.reason}")
+    return [
+        LoweringError(lowered[task], f"differs from its spec: {validation.reason}")
+        for task, validation in found.items()
+        if validation.verdict == Verdict.WRONG
+    ]
 
 
 def project_units(project: Project) -> list[Unit]:
-    """The modules, then the classifier. A proof rests on what is validated here."""
-    for fault in lowering_faults(project):
+    """A proof rests on what is validated here. A stored lowering has to pass only once."""
+    validate(project.modules)
+    passed = {each: Stored[bool]("validated", each.key) for each in project.modules if each.key}
+    modules = [each for each in project.modules if not (each.key and passed[each].load())]
+    for fault in lowering_faults(project, validations(project, modules)):
         raise fault
+    for module in passed.keys() & modules:
+        passed[module].save(True)
+    return units_of(project)
+
+
+def units_of(project: Project) -> list[Unit]:
+    """The modules, then the classifier, of a project that has been validated."""
     units = [
         Unit(module.id, project.settings.of(module.id), project, module)
         for module in project.modules

@@ -10,13 +10,14 @@ from lspdsl.artifact.manifest import Manifest
 from lspdsl.artifact.storage import SavedBuild, changed_specs, open_build
 from lspdsl.compiler.progress import Progress
 from lspdsl.compiler.project import Project, load_project
-from lspdsl.compiler.units import Unit, lowering_faults, project_units, validations
+from lspdsl.compiler.units import Unit, lowering_faults, units_of, validations
 from lspdsl.compiler.version import compiler_fingerprint
 from lspdsl.core.actions import network_name
 from lspdsl.core.files import display_name
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import Signature, Type
 from lspdsl.errors import BuildError, SpecError
+from lspdsl.ir.validator import validate
 from lspdsl.language import typed_ast as tast
 from lspdsl.networks.module import ModuleNetworks
 from lspdsl.verification.differential import DEFAULT_TRIES, RunTester
@@ -57,11 +58,11 @@ def verify(
     found = Verification(edited=changed_specs(saved))
     # What concerns the spec alone runs in other processes, while this one turns to the networks.
     with started([find_obstacles, *(job for each in checks.values() for job in each.jobs)]) as wait:
+        validate(project.modules)
+        lowering = validations(project, project.modules)
         for task in project.tasks:
-            found.tasks[task.signature.id] = TaskResult(
-                task.signature, validations(project)[task.signature.id]
-            )
-        found.faults += map(str, lowering_faults(project))
+            found.tasks[task.signature.id] = TaskResult(task.signature, lowering[task.signature.id])
+        found.faults += map(str, lowering_faults(project, lowering))
         if not found.faults and not _prove_all(saved, project, found):
             return Verification([*saved.damage])
         if not found.faults:
@@ -86,7 +87,7 @@ def _prove_all(saved: SavedBuild, project: Project, found: Verification) -> bool
     """False for a damaged build of another compiler, about which nothing else can be said."""
     found.faults += [*saved.damage, *_interface_faults(saved.manifest, project)]
     totals: _Totals = {}
-    for unit in project_units(project):
+    for unit in units_of(project):
         proofs = _prove(unit, saved, found)
         found.faults += [str(proof) for proof in proofs if not proof.holds]
         found.cases += sum(proof.cases for proof in proofs)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 from lspdsl.core.arguments import MisfitError, is_string
 from lspdsl.core.columns import (
@@ -32,17 +31,10 @@ from lspdsl.core.types import (
     is_tuple,
     parts,
 )
-from lspdsl.core.values import Recursion, Value
+from lspdsl.core.values import Call, Recursion, Value
 from lspdsl.errors import CallError, plural
 
 _CONTAINERS = {"Dict": dict, "Set": set, "Tuple": tuple}
-
-
-class Call(NamedTuple):
-    """A call that may run. The signature's type variables are replaced by the arguments' types."""
-
-    signature: Signature
-    arguments: list[Value]
 
 
 def fit_call(signature: Signature, given: Sequence[object], enums: Sequence[Type]) -> Call:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from lspdsl.core.pretty import JsonPrinter, Printer
 from lspdsl.core.symbols import Member, Symbol
-from lspdsl.core.types import Type, Variant
+from lspdsl.core.types import Signature, Type, Variant
 
 T = TypeVar("T")
 
@@ -17,6 +17,13 @@ Recursion = Generator["Recursion[Any]", Any, T]
 # A list holds its elements, first to last. A `Nat` is the list of its digits. A record is the
 # list of its member and its fields, which is also how the DMS holds it.
 Value = Symbol | list["Value"]
+
+
+class Call(NamedTuple):
+    """A call that may run. The signature's type variables are replaced by the arguments' types."""
+
+    signature: Signature
+    arguments: list[Value]
 
 
 @dataclass(frozen=True, eq=False)

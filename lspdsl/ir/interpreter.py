@@ -11,11 +11,10 @@ from typing import NamedTuple, cast
 from lspdsl.core.actions import COMPLEX, Action, Operation, Slot, Verb, emptiness_message
 from lspdsl.core.cells import Cell, chain, elements, to_cells, to_value
 from lspdsl.core.limits import REFERENCE_LIMITS, Limits
-from lspdsl.core.marshalling import Call
 from lspdsl.core.symbols import Symbol, truth
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import Type
-from lspdsl.core.values import Emit, Line, Value
+from lspdsl.core.values import Call, Emit, Line, Value
 from lspdsl.errors import RunError, Span
 from lspdsl.ir.procedures import Branch, Copy, LoweredModule, LoweredTask, Node
 

@@ -119,3 +119,5 @@ class LoweredModule:
     id: str
     tasks: tuple[LoweredTask, ...]
     enums: tuple[Type, ...]
+    # For a module of the library: a digest of all that it was lowered from.
+    key: str = ""

@@ -3,17 +3,17 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from lspdsl.core.files import ABSENT, display_name, fingerprint, module_in, read_text, spec_files
+from lspdsl.core.stored import Stored
 from lspdsl.core.types import LIBRARY_PREFIX, SCALED, Type, module_name
 from lspdsl.core.yaml_text import load_yaml
 from lspdsl.errors import Diagnostic, LspError, SpecError, did_you_mean
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.syntax import ast
-from lspdsl.language.syntax.parser import parse_with_recovery
-from lspdsl.language.syntax.stored import parse_stored
+from lspdsl.language.syntax.parser import Parsed, parse_with_recovery
 
 MAX_IMPORT_DEPTH = 100
 PYTHON_MODULES = (
@@ -24,6 +24,7 @@ PYTHON_MODULES = (
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel has the library inside the package, a checkout beside it.
 LIBRARY = _PACKAGE / "specs" if (_PACKAGE / "specs").is_dir() else _PACKAGE.parent / "specs"
+PRELUDE = (LIBRARY / "prelude.yaml").read_text("utf-8")
 
 
 @dataclass(eq=False)
@@ -61,6 +62,12 @@ def library_files() -> dict[str, Path]:
 @cache
 def _all_library_files() -> dict[str, Path]:
     return library_files() | {path.stem: path for path in spec_files(LIBRARY / "python")}
+
+
+@lru_cache(maxsize=128)
+def _parse_stored(name: str, text: str) -> Parsed:
+    stored = Stored[Parsed]("syntax", name, text)
+    return stored.load() or stored.save(parse_with_recovery(name, text))
 
 
 def _code(text: str) -> str:
@@ -101,6 +108,11 @@ class Loader:
         # The fingerprint of each of the user's files that the program depends on, by its name.
         self.fingerprints: dict[str, str] = {}
         self._unsaved = unsaved
+        # Read at once, so that a file which is saved meanwhile cannot belie `library_version`.
+        self._library_texts = {
+            path: unsaved[path] if path in unsaved else read_text(path)
+            for path in _all_library_files().values()
+        }
         self._user_files: dict[str, Path] = {}
         for path in sorted({*spec_files(folder), *(p for p in unsaved if p.parent == folder)}):
             if self._user_files.setdefault(module_in(path), path) != path:
@@ -113,6 +125,34 @@ class Loader:
 
     def library_module(self, name: str) -> Module | None:
         return self._load(_all_library_files()[name], in_library=True)
+
+    @cached_property
+    def library_version(self) -> str:
+        """Of its texts and their places. Spans name a file from the working folder."""
+        places = repr([(path, display_name(path)) for path in self._library_texts])
+        return fingerprint("\0".join([PRELUDE, places, *self._library_texts.values()]))
+
+    @property
+    def library_modules(self) -> list[str]:
+        """The names of those that have been loaded."""
+        return sorted({each.name for each in self._loaded.values() if each and each.is_library})
+
+    def for_library(self) -> "Loader":
+        """A loader of the same library, which has loaded nothing yet."""
+        other = Loader(LIBRARY, {})
+        other._library_texts = self._library_texts
+        return other
+
+    def adopt(self, library: "Loader") -> None:
+        """From now on the library's modules are the other loader's, wherever they are imported."""
+
+        def adopted(module: Module) -> Module:
+            return (module.is_library and library.library_module(module.name)) or module
+
+        self._loaded = {key: module and adopted(module) for key, module in self._loaded.items()}
+        self._loaded |= library._loaded
+        for module in filter(None, self._loaded.values()):
+            module.imports = {name: adopted(each) for name, each in module.imports.items()}
 
     def _load(self, path: Path, in_library: bool) -> Module | None:
         key = path, in_library
@@ -128,11 +168,12 @@ class Loader:
 
     def _read(self, path: Path, in_library: bool) -> Module | None:
         name = module_in(path)
-        text = self._unsaved[path] if path in self._unsaved else read_text(path)
+        texts = self._library_texts if in_library else self._unsaved
+        text = texts[path] if path in texts else read_text(path)
         if not in_library:
             self.fingerprints[path.name] = fingerprint(text)
         is_shipped = path not in self._unsaved and path.absolute().is_relative_to(LIBRARY)
-        parse = parse_stored if is_shipped else parse_with_recovery
+        parse = _parse_stored if is_shipped else parse_with_recovery
         declarations, faults, is_whole = parse(display_name(path), text)
         self.faults += faults
         self.is_whole &= is_whole

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from lspdsl.core.yaml_text import load_yaml
-from lspdsl.language.modules import LIBRARY
+from lspdsl.language.modules import PRELUDE
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,7 @@ class Entry:
 
 @cache
 def entries() -> dict[str, Entry]:
-    text = (LIBRARY / "prelude.yaml").read_text("utf-8")
-    written = load_yaml(text)
+    written = load_yaml(PRELUDE)
     return {
         name: Entry(
             changes=line.pop("changes", ""),

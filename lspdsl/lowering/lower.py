@@ -1,6 +1,7 @@
 """Lowers a checked program, task by task."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from lspdsl.core.actions import COMPLEX, Action
 from lspdsl.errors import Diagnostic, SpecError
@@ -11,6 +12,7 @@ from lspdsl.language.modules import Module
 from lspdsl.lowering.flatten_statements import flatten
 from lspdsl.lowering.simple import ALWAYS_COMPLEX, verdicts_of
 from lspdsl.lowering.split import Helpers, Style, split
+from lspdsl.lowering.stored import stored_lowering
 
 
 def lower(program: Program, style_of: Callable[[Module], Style]) -> list[LoweredModule]:
@@ -21,10 +23,24 @@ def lower(program: Program, style_of: Callable[[Module], Style]) -> list[Lowered
     while modules := [m for m in program.modules.values() if counts.get(m) != len(m.tasks)]:
         for module in modules:
             counts[module] = len(module.tasks)
-            lowered[module.id] = _lower_module(module, program, style_of(module), faults)
+            lower_module = _lower_library_module if module.is_library else _lower_module
+            lowered[module.id] = lower_module(module, program, style_of(module), faults)
     if faults:
         raise SpecError(faults)
     return [lowered[module_id] for module_id in program.modules]
+
+
+def _lower_library_module(
+    module: Module, program: Program, style: Style, faults: list[Diagnostic]
+) -> LoweredModule:
+    stored = stored_lowering(module, style, program.library_version)
+    if lowered := stored.load():
+        return lowered
+    lowered = _lower_module(module, program, style, faults)
+    # Loading it would neither report a fault nor bring the arithmetic into the program.
+    if faults or any(task.computes_on_digits for task in lowered.tasks):
+        return lowered
+    return stored.save(replace(lowered, key=stored.name))
 
 
 def _lower_module(

@@ -13,10 +13,10 @@ from operator import itemgetter
 
 from lspdsl.core.actions import Action, Operand, Slot, Verb, emptiness_message
 from lspdsl.core.cells import Cell, chain, elements, to_cells
-from lspdsl.core.marshalling import Call
 from lspdsl.core.symbols import Symbol
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import LIBRARY_PREFIX, Signature, Type
+from lspdsl.core.values import Call
 from lspdsl.errors import Span
 from lspdsl.ir.interpreter import DMS_CALLS, Expected, Frame, Interpreter, Tasks
 from lspdsl.ir.procedures import Node

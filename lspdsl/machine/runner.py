@@ -10,9 +10,9 @@ from threading import Lock
 from lspdsl.artifact.storage import SavedBuild, changed_specs, open_build
 from lspdsl.core.columns import CollectorPaused
 from lspdsl.core.limits import CACHED_LIMITS, UNCACHED_LIMITS, Limits
-from lspdsl.core.marshalling import Call, to_python
+from lspdsl.core.marshalling import to_python
 from lspdsl.core.types import Signature
-from lspdsl.core.values import Emit, Line, Value
+from lspdsl.core.values import Call, Emit, Line, Value
 from lspdsl.errors import BuildError
 from lspdsl.machine.task_index import TaskIndex
 from lspdsl.machine.vm import Machine, Watch

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from lspdsl.core.marshalling import Call, fit_call, is_written_as
+from lspdsl.core.marshalling import fit_call, is_written_as
 from lspdsl.core.types import LIBRARY_PREFIX, Signature, Type, module_name
+from lspdsl.core.values import Call
 from lspdsl.errors import CallError, did_you_mean, shorten
 
 

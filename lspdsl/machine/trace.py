@@ -5,9 +5,8 @@ from functools import lru_cache, partial
 
 from lspdsl.core.actions import Verb
 from lspdsl.core.cells import Cell
-from lspdsl.core.marshalling import Call
 from lspdsl.core.types import Type
-from lspdsl.core.values import show_call
+from lspdsl.core.values import Call, show_call
 from lspdsl.errors import shorten
 from lspdsl.machine.cell_printer import show_if_short
 from lspdsl.machine.events import CallStack, ProgramPoints, StepEvent, Transition

@@ -12,8 +12,7 @@ import numpy as np
 from lspdsl.artifact.storage import SavedBuild
 from lspdsl.core.actions import Action, emptiness_message
 from lspdsl.core.limits import Limits
-from lspdsl.core.marshalling import Call
-from lspdsl.core.values import Emit, Line, Value
+from lspdsl.core.values import Call, Emit, Line, Value
 from lspdsl.errors import RunError
 from lspdsl.machine import kernel, layout
 from lspdsl.machine.answers import Answer, NodeReader

@@ -14,11 +14,10 @@ from typing import Any
 
 from lspdsl.core.cells import Cell, chain, to_cells, to_value
 from lspdsl.core.limits import Limits
-from lspdsl.core.marshalling import Call
 from lspdsl.core.numbers import number_value
 from lspdsl.core.symbols import FALSE, TRUE, truth
 from lspdsl.core.types import Type
-from lspdsl.core.values import Emit, Line, Value, show_several
+from lspdsl.core.values import Call, Emit, Line, Value, show_several
 from lspdsl.errors import RunError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis.terms import MAX_BITS

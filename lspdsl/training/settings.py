@@ -19,7 +19,6 @@ from lspdsl.core.literals import lookalike
 from lspdsl.core.types import module_name
 from lspdsl.errors import Diagnostic, Source, Span, SpecError, did_you_mean
 from lspdsl.language.modules import library_files
-from lspdsl.networks.module import CONTROLLERS
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ _ALLOWED: dict[str, tuple[str, ...] | range] = {
     "repeats": range(1, 1001),
     "lstm_units": range(1, 1025),
     "dnn_units": range(1, 2049),
-    "controller": tuple(CONTROLLERS),
+    "controller": ("lstm", "transformer"),
     "transformer_width": range(4, 513),
     "transformer_layers": range(1, 13),
     "transformer_heads": range(1, 17),

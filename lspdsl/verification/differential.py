@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from lspdsl.artifact.storage import SavedBuild
 from lspdsl.core.limits import EXAMPLE_LIMITS
-from lspdsl.core.marshalling import Call
 from lspdsl.core.symbols import DIGIT, quote
 from lspdsl.core.types import Signature, Type
-from lspdsl.core.values import Emit, Line, Value, show_call, show_several
+from lspdsl.core.values import Call, Emit, Line, Value, show_call, show_several
 from lspdsl.errors import Diagnostic, LimitError, LspError, RunError, shorten
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.modules import Module

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, overload
 
 from lspdsl.compiler.project import load_project
-from lspdsl.core.marshalling import Call
+from lspdsl.core.values import Call
 from lspdsl.errors import CallError, LspError
 from lspdsl.workbench.data.inputs import DistinctCalls, Drawing, Inputs, Split, read_call
 from lspdsl.workbench.data.prompts import Problem, Prompts

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring
 
-from lspdsl.core.marshalling import Call
-from lspdsl.core.values import Emit, Value, show_several
+from lspdsl.core.values import Call, Emit, Value, show_several
 from lspdsl.errors import LspError, RunError, plural, shorten
 from lspdsl.ir.interpreter import tasks_by_id
 from lspdsl.machine.events import ImpossibleAction

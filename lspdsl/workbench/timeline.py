@@ -11,9 +11,9 @@ import numpy as np
 
 from lspdsl.artifact.manifest import Manifest
 from lspdsl.core.actions import Action, Slot, Verb, network_name
-from lspdsl.core.marshalling import Call
 from lspdsl.core.symbols import Symbol, show_symbol
 from lspdsl.core.types import Signature, module_name
+from lspdsl.core.values import Call
 from lspdsl.errors import Source, Span
 from lspdsl.ir.interpreter import Tasks
 from lspdsl.machine.cell_printer import CellPrinter

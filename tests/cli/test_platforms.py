@@ -88,7 +88,8 @@ def test_on_windows_only_paths_are_expanded(project, monkeypatch, capsys):
 
 
 def test_every_path_on_the_command_line_is_expanded():
-    commands = [*main.commands.values(), *main.commands["data"].commands.values()]
+    commands = [main.get_command(None, name) for name in main.list_commands(None)]
+    commands += main.commands["data"].commands.values()
     paths = [p for each in commands for p in each.params if isinstance(p.type, click.Path)]
     assert {type(each.type) for each in paths} == {options.UserPath}
     assert {type(each) for each in paths if each.nargs == -1} == {options.Paths}

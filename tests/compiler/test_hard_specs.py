@@ -51,7 +51,8 @@ def test_helper_tasks_stay_out_of_traces_and_messages(project):
 def test_random_specs_are_lowered_faithfully(tmp_path, source):
     (tmp_path / "main.lsp").write_text(source)
     project = load_project(tmp_path)
-    assert {each.verdict for each in validations(project).values()} <= {"proved", "tested"}
+    found = validations(project, project.modules)
+    assert {each.verdict for each in found.values()} <= {"proved", "tested"}
     assert (
         count_agreeing_runs(project, partial(run_lowered, tasks_by_id(project.modules)), tries=10)
         > 0

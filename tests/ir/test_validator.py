@@ -177,6 +177,7 @@ def test_the_proof_itself_drops_no_case(built, change):
         unit.prove(open_build(built.folder).modules["main"])
 
 
+@pytest.mark.usefixtures("nothing_stored")
 def test_a_build_that_fails_an_example_does_not_replace_the_last_one(built, monkeypatch):
     monkeypatch.setattr("lspdsl.compiler.units.validate_lowering", lambda *_: {})
     wrong_number = on(Verb.EMIT, operands=lambda n: (9, *n.operands[1:]))

@@ -5,8 +5,7 @@ from random import Random
 
 from lspdsl.compiler.project import Project
 from lspdsl.core.limits import Limits
-from lspdsl.core.marshalling import Call
-from lspdsl.core.values import Emit, Value
+from lspdsl.core.values import Call, Emit, Value
 from lspdsl.errors import LimitError
 from lspdsl.reference.executor import Executor
 from lspdsl.verification.differential import outcome_of

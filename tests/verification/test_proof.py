@@ -123,6 +123,7 @@ def test_a_property_must_run_and_finish(built, body, words):
     assert re.search(words, refusal(), re.DOTALL)
 
 
+@pytest.mark.usefixtures("nothing_stored")
 def test_whole_runs_catch_a_fault_in_lowering(project, monkeypatch):
     original = flatten_statements._Flattener._statement
 

@@ -9,8 +9,8 @@ import pytest
 
 from lspdsl.compiler.project import load_project
 from lspdsl.core.limits import Limits
-from lspdsl.core.marshalling import Call
 from lspdsl.core.symbols import DIGIT
+from lspdsl.core.values import Call
 from lspdsl.errors import LimitError
 from lspdsl.ir.interpreter import run_lowered, tasks_by_id
 from lspdsl.ir.procedures import LoweredModule

@@ -20,6 +20,7 @@ def test_another_compilers_build_is_proved_again_where_it_can_be(older):
     assert cli("verify").exit_code == 0
 
 
+@pytest.mark.usefixtures("nothing_stored")
 def test_a_build_that_is_now_lowered_otherwise_is_not_called_wrong(older, monkeypatch):
     monkeypatch.setattr("lspdsl.lowering.compute._DIRECT_LOOK", 2)
     result = cli("verify")

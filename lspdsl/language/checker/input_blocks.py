@@ -29,7 +29,16 @@ def check_input_blocks(program: Program, specs: Path) -> dict[tuple[str, str], I
         for module in program.modules.values()
         if any(isinstance(node, ast.Inputs) for node in module.declarations)
     ]
-    return _InputsProgram(_InputsLoader(folder_of(specs), {}), modules).blocks if modules else {}
+    if not modules:
+        return {}
+    loader = _InputsLoader(folder_of(specs), {})
+    loaded = [
+        loader.library_module(each.name) if each.is_library else loader.user_module(each.path)
+        for each in modules
+    ]
+    inputs = _InputsProgram(loader)
+    inputs.add(list(filter(None, loaded)))
+    return inputs.blocks
 
 
 class _InputsLoader(Loader):
@@ -78,18 +87,9 @@ class _InputsLoader(Loader):
 class _InputsProgram(Program):
     can_draw = True
 
-    def __init__(self, loader: Loader, modules: list[Module]) -> None:
+    def __init__(self, loader: Loader) -> None:
+        super().__init__(loader)
         self.blocks: dict[tuple[str, str], InputsBlock] = {}
-        self._with_blocks = modules
-        super().__init__(loader, [])
-
-    def _roots(self, paths: list[Path]) -> list[Module]:
-        loader = self._loader
-        found = (
-            loader.library_module(each.name) if each.is_library else loader.user_module(each.path)
-            for each in self._with_blocks
-        )
-        return [module for module in found if module]
 
     def _check_module(self, module: Module) -> None:
         for node in module.declarations:

@@ -6,8 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import cast
 
-from lspdsl.core.marshalling import to_python
-from lspdsl.core.numbers import number_value
+from lspdsl.core.numbers import number_of, number_value
 from lspdsl.core.symbols import BOOL, CHAR, NOTHING, SymbolSet
 from lspdsl.core.types import (
     DIGITS,
@@ -225,7 +224,7 @@ def number_record(context: Context, record: Typed) -> Typed:
         case [_, list()]:
             return record
         case [_, _, [_, *_]] as value:
-            return ratio_literal(node.span, cast(Fraction, to_python(value, RATIO)))
+            return ratio_literal(node.span, cast(Fraction, number_of(value, RATIO)))
     made = call_builtin(context, node.span, node.member.name, list(map(opaque, node.fields)))
     return retyped(made, record.type)
 

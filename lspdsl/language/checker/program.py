@@ -1,7 +1,7 @@
 """Checks a whole program: the user's specs, their imports, and the library tasks in use."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from lspdsl.core.files import display_name, folder_of, is_spec, spec_files
+from lspdsl.core.stored import Stored
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import (
     NAT,
@@ -59,19 +60,43 @@ def check_program(specs: Path, unsaved: Mapping[Path, str] | None = None) -> "Pr
         raise LspError(f"there is no .lsp file in {display_name(specs)}")
     if not is_spec(paths[0]):
         raise LspError(f"{display_name(specs)} is not a spec: its name does not end in .lsp")
-    return Program(Loader(folder_of(specs), dict(unsaved or {})), paths)
+    loader = Loader(folder_of(specs), dict(unsaved or {}))
+    named = list(filter(None, map(loader.user_module, paths)))
+    if not loader.is_whole:
+        # Names and types would mislead now, but the forms that are refused are still known.
+        raise SpecError([*loader.faults, *Desugarer().desugar_own(named)])
+    program = _checked_library(loader)
+    program.continue_with(loader)
+    program.add(list(filter(None, map(loader.user_module, paths))))
+    return program
+
+
+def _checked_library(loader: Loader) -> "Program":
+    """The library modules that the user's import, checked before those and without them.
+
+    So the result is the same whatever the user writes, and is kept, like a precompiled header.
+    """
+    names = loader.library_modules
+    stored = Stored[Program]("checked", loader.library_version, *names)
+    if program := stored.load():
+        return program
+    library = loader.for_library()
+    program = Program(library)
+    program.check_whole(filter(None, map(library.library_module, names)))
+    return stored.save(program)
 
 
 class Program:
-    """Checked modules. Making one raises `SpecError` with every fault that was found."""
+    """Checked modules."""
 
     # Whether it is the program of the `inputs` blocks, and of the `def`s that they call.
     can_draw = False
 
-    def __init__(self, loader: Loader, paths: list[Path]) -> None:
+    def __init__(self, loader: Loader) -> None:
         self.types = TypeReader()
         self.modules: dict[str, Module] = {}
-        self.fingerprints = loader.fingerprints
+        # The modules that the user named or wrote, as against those that came with lspdsl.
+        self.own: list[Module] = []
         self.mutable = set[ast.Node]()
         self.desugarer = Desugarer()
         self.instances = Instances(self)
@@ -85,22 +110,35 @@ class Program:
         self._named: dict[ast.Node, list[Function]] = {}
         self._checked = set[tast.Task]()
         self._pending: deque[Callable[[], None]] = deque()
-        named = self._roots(paths)
-        if not loader.is_whole:
-            # Names and types would mislead now, but the forms that are refused are still known.
-            raise SpecError([*self.faults, *self.desugarer.desugar_own(named)])
-        for module in named:
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        return self._loader.fingerprints
+
+    @property
+    def library_version(self) -> str:
+        return self._loader.library_version
+
+    def continue_with(self, loader: Loader) -> None:
+        loader.adopt(self._loader)
+        loader.faults += self.faults
+        self._loader, self.faults = loader, loader.faults
+
+    def check_whole(self, modules: Iterable[Module]) -> None:
+        """With all that they import. What is wrong goes to `faults`."""
+        for module in modules:
             self._include(module)
         self.faults += self.desugarer.desugar_own(m for m in self._whole if not m.is_library)
+        self._check_pending()
+
+    def add(self, named: Sequence[Module]) -> None:
+        """Completes the program with the user's modules. Raises `SpecError` with every fault."""
+        self.check_whole(named)
         self._finish()
         self._instantiate_for_calls()
         if faults := alias_faults(self.desugarer.own, self.mutable):
             raise SpecError(faults)
-        # The modules that the user named or wrote, as against those that came with lspdsl.
         self.own = [m for m in self.modules.values() if m in named or not m.is_library]
-
-    def _roots(self, paths: list[Path]) -> list[Module]:
-        return [module for path in paths if (module := self._loader.user_module(path))]
 
     # What a body asks for
 
@@ -219,9 +257,12 @@ class Program:
             title = "this depends on too long a chain of other declarations"
             self.faults.append(Diagnostic(title, span, "keep such chains under 100 links"))
 
-    def _finish(self) -> None:
+    def _check_pending(self) -> None:
         while self._pending:
             self._pending.popleft()()
+
+    def _finish(self) -> None:
+        self._check_pending()
         if self.faults:
             raise SpecError(self.faults)
         self.modules = dict(sorted(self.modules.items()))

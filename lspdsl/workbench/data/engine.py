@@ -7,7 +7,7 @@ from functools import lru_cache
 from lspdsl.compiler.project import Project
 from lspdsl.core.cells import Cell
 from lspdsl.core.limits import REFERENCE_LIMITS, Limits
-from lspdsl.core.marshalling import Call
+from lspdsl.core.values import Call
 from lspdsl.ir.interpreter import tasks_by_id
 from lspdsl.machine.events import CallStack, ProgramPoints, StepEvent
 from lspdsl.reference.executor import Executor

@@ -12,10 +12,10 @@ from typing import Literal
 from lspdsl.compiler.project import Project
 from lspdsl.core.limits import REFERENCE_LIMITS
 from lspdsl.core.literals import parse_call
-from lspdsl.core.marshalling import Call, fit_call
+from lspdsl.core.marshalling import fit_call
 from lspdsl.core.symbols import DIGIT, SymbolSet
 from lspdsl.core.types import Signature
-from lspdsl.core.values import Value, show_call
+from lspdsl.core.values import Call, Value, show_call
 from lspdsl.errors import CallError, LimitError, LspError, RunError, plural, shorten
 from lspdsl.language.checker.input_blocks import InputsBlock
 from lspdsl.language.checker.subtyping import fits

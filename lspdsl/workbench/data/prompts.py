@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from string import Formatter
 
 from lspdsl.compiler.project import Project
-from lspdsl.core.marshalling import Call
 from lspdsl.core.symbols import quote
 from lspdsl.core.types import Signature
-from lspdsl.core.values import show
+from lspdsl.core.values import Call, show
 from lspdsl.errors import LspError, shorten
 from lspdsl.language.syntax import ast
 from lspdsl.workbench.data.solutions import Solution

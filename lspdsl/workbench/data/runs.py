@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from lspdsl.compiler.project import Project
-from lspdsl.core.marshalling import Call
 from lspdsl.core.types import Signature
+from lspdsl.core.values import Call
 from lspdsl.workbench.data.formats import Format
 from lspdsl.workbench.data.inputs import (
     DistinctCalls,

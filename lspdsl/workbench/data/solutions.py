@@ -7,9 +7,9 @@ from functools import cache
 from lspdsl.compiler.project import Project
 from lspdsl.core.actions import Verb
 from lspdsl.core.cells import Cell
-from lspdsl.core.marshalling import Call
 from lspdsl.core.symbols import quote
 from lspdsl.core.types import Signature
+from lspdsl.core.values import Call
 from lspdsl.errors import LimitError, LspError, RunError, shorten
 from lspdsl.machine.cell_printer import WholePrinter
 from lspdsl.machine.events import StepEvent, Transition

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, cast
 
 from lspdsl.artifact.storage import SavedBuild
 from lspdsl.compiler.progress import Progress
-from lspdsl.compiler.units import Unit, project_units
+from lspdsl.compiler.units import Unit, units_of
 from lspdsl.core.actions import network_name
 from lspdsl.core.replacing import commit
 from lspdsl.core.types import module_name
@@ -62,7 +62,7 @@ def export(
     saved = open_fresh_build(folder)
     for format_ in formats:
         _check_format(saved, format_)
-    units = project_units(project_of(saved, specs))
+    units = units_of(project_of(saved, specs))
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".unfinished-", dir=out) as name:
         draft, results = Path(name), []

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lspdsl.compiler.units import project_units
+from lspdsl.compiler.units import units_of
 from lspdsl.errors import LspError
 from lspdsl.machine.runner import open_fresh_build
 from lspdsl.machine.task_index import TaskIndex
@@ -45,7 +45,7 @@ def episode_tensors(
     saved = open_fresh_build(Path(build))
     index = TaskIndex(saved.manifest.signatures.values(), saved.manifest.enums)
     wanted = index.versions(task)[0].id
-    units = project_units(project_of(saved, None if specs is None else Path(specs)))
+    units = units_of(project_of(saved, None if specs is None else Path(specs)))
     *_, dataset = next(unit for unit in units if unit.id == wanted.module).datasets()
     is_wanted = np.array([each.signature.id.owner == wanted for each in dataset.branches])
     if not (isinstance(dataset, ControllerDataset) and is_wanted.any()):

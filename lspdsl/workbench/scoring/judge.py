@@ -11,8 +11,8 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple, cast
 
 from lspdsl.core.literals import parse_call
-from lspdsl.core.marshalling import Call, fit_call
-from lspdsl.core.values import show
+from lspdsl.core.marshalling import fit_call
+from lspdsl.core.values import Call, show
 from lspdsl.errors import CallError, RunError
 from lspdsl.machine.cell_printer import WholePrinter
 from lspdsl.machine.trace import show_results

@@ -78,6 +78,9 @@ def measure(build: lspdsl.Build, repeats: int) -> None:
     for name, (task, given) in inputs.items():
         assert build.call(task, given) == given
         row(name, f"{least_seconds(partial(build.call, task, given), repeats):.3f} s")
+    for call in ("AddDigits", 3, 4, 0), ("Add", 738, 859):
+        seconds = least_seconds(lambda c=call: [build.call(*c) for _ in range(2000)], repeats)
+        row(f"`{call[0]}{call[1:]}`", f"{seconds / 2000 * 1e6:.0f} µs")
     a, b = (draw.choices(range(10), k=10**5) for _ in range(2))
     assert build.call("AddLists", a, b) == add_plainly(a, b)
     ours = least_seconds(partial(build.call, "AddLists", a, b), 5 * repeats)

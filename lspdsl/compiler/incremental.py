@@ -20,7 +20,7 @@ from lspdsl.core.actions import network_name
 from lspdsl.core.task_id import TaskId
 from lspdsl.errors import BuildError, LspError, plural
 from lspdsl.machine.batch import thread_count
-from lspdsl.machine.memory import WALK
+from lspdsl.machine.memory import DIVIDE, WALK
 from lspdsl.machine.vm import ADVANCE
 from lspdsl.networks.dnn import Dnn
 from lspdsl.networks.module import ModuleNetworks
@@ -136,7 +136,7 @@ def _train_all(
 def _prepared_jobs(units: Sequence[Unit]) -> list[tuple[Unit, Dataset]]:
     """Does all that can be done while TensorFlow loads. The likely longest jobs come first."""
     start_tensorflow()
-    for kernel in SCORE, SEARCH, ADVANCE, WALK:
+    for kernel in SCORE, SEARCH, ADVANCE, DIVIDE, WALK:
         kernel.compile()
     jobs = [(unit, dataset) for unit in units for dataset in unit.datasets()]
     return sorted(

@@ -15,6 +15,7 @@ from lspdsl.core.symbols import Member, SymbolSet, quote, truth
 from lspdsl.core.types import NONE, SOME, ListType, Type, Variant, is_optional, is_tuple
 from lspdsl.errors import CallError, plural, shorten
 
+_COMMON = {int, str, list, Numeral}
 _CONVERTED = (np.ndarray, np.generic, float, Decimal, range)
 
 
@@ -31,7 +32,7 @@ class MisfitError(Exception):
 def normalised(column: Column) -> tuple[Column, set[type]]:
     """The column with arrays as lists and floats as numerals, and the classes that it has."""
     classes = _classes(column)
-    if any(issubclass(each, _CONVERTED) for each in classes):
+    if not classes <= _COMMON and any(issubclass(each, _CONVERTED) for each in classes):
         column = list(map(_normalised, column))
         classes = _classes(column)
     return column, classes

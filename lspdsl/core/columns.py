@@ -17,7 +17,9 @@ from lspdsl.core.types import Type, Variant
 from lspdsl.core.values import Recursion, unwind
 
 Column = list[Any]
-Converter = Callable[[Column, Type], Recursion[Column]]
+# A column whose values have no parts to convert needs no recursion.
+Converted = Column | Recursion[Column]
+Converter = Callable[[Column, Type], Converted]
 
 
 class CollectorPaused:
@@ -32,9 +34,13 @@ class CollectorPaused:
             gc.enable()
 
 
-def convert_one(convert: Converter, value: object, type_: Type) -> Any:
+def convert_each(convert: Converter, values: Iterable[object], types: Iterable[Type]) -> Column:
+    """Each value as a column of its own."""
+    converted: Column = []
     with CollectorPaused():
-        return unwind(convert([value], type_))[0]
+        for value, type_ in zip(values, types, strict=True):
+            converted += unwind(convert([value], type_))
+    return converted
 
 
 def flatten(rows: Sequence[Iterable[Any]]) -> Column:
@@ -46,7 +52,7 @@ def unflatten(items: Column, rows: Sequence[Sequence[Any]]) -> Column:
     return cut(items, list(accumulate(map(len, rows))))
 
 
-def cut(items: Column, ends: list[int]) -> Column:
+def cut(items: Column | str, ends: Sequence[int]) -> Column:
     if len(ends) == 1:
         return [items]
     return [items[start:end] for start, end in pairwise([0, *ends])]
@@ -68,21 +74,13 @@ def gather(places: list[tuple[Column, int]]) -> Column:
     return flatten([map(itemgetter(index), group) for group, index in places])
 
 
-def recursive_fields(variant: Variant) -> dict[Member, list[int]]:
-    """For each member, the indices in its record of the fields that have the variant's own type."""
-    return {
-        member: [index for index, type_ in enumerate(variant.fields(member), 1) if type_ == variant]
-        for member in variant.cases
-    }
-
-
 def open_records(column: Column, variant: Variant, opened: Callable[[Column], Column]) -> Column:
     """The records of a column, and after them all that they hold of the same type, breadth first.
 
     `opened` gives a new `[member, *fields]` for each value. A chain of a million records thus makes
     one column, and not a million.
     """
-    recursive, level = recursive_fields(variant), opened(column)
+    recursive, level = variant.recursive_fields, opened(column)
     if not any(recursive.values()):
         return level
     records = level.copy()

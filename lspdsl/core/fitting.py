@@ -1,6 +1,7 @@
 """Checks given values against a type, and encodes them."""
 
 from fractions import Fraction
+from functools import partial
 from typing import cast
 
 from lspdsl.core.arguments import (
@@ -14,7 +15,15 @@ from lspdsl.core.arguments import (
     normalised,
     numeral_of,
 )
-from lspdsl.core.columns import Column, convert_fields, flatten, open_records, unflatten
+from lspdsl.core.columns import (
+    Column,
+    Converted,
+    convert_fields,
+    copies,
+    flatten,
+    open_records,
+    unflatten,
+)
 from lspdsl.core.literals import Character, Numeral, Quoted
 from lspdsl.core.numbers import (
     format_integers,
@@ -24,7 +33,7 @@ from lspdsl.core.numbers import (
     ratio_values,
 )
 from lspdsl.core.symbols import FALSE, TRUE, Symbol, SymbolSet, truth
-from lspdsl.core.types import INT, NAT, RATIO, ListType, NatType, Type, Variant, parts
+from lspdsl.core.types import INT, NAT, RATIO, ListType, NatType, Type, Variant, is_text, parts
 from lspdsl.core.values import Recursion, Value, show
 from lspdsl.errors import CallError, shorten
 
@@ -32,27 +41,32 @@ _LONGEST_SYMBOL = 20
 _PYTHON_TRUTHS = {"True": TRUE, "False": FALSE}
 
 
-def fit(column: Column, type_: Type) -> Recursion[Column]:
-    """Raises `MisfitError`."""
+def fit(column: Column, type_: Type, packs: bool = False) -> Converted:
+    """Raises `MisfitError`. `packs` is as `Call.is_packed`."""
     if not column:
         return []
     column, classes = normalised(column)
     if isinstance(type_, SymbolSet):
         return _symbols(column, classes, type_)
+    if isinstance(type_, ListType):
+        return _lists(column, classes, type_, packs)
     if isinstance(type_, NatType):
-        return natural_values(_whole_numerals(column, classes, NAT))
+        numerals = _whole_numerals(column, classes, NAT)
+        return numerals if packs else natural_values(numerals)
     if type_ == INT:
-        return integer_values(_whole_numerals(column, classes, INT))
+        return integer_values(_whole_numerals(column, classes, INT), packs)
     if type_ == RATIO:
         return ratio_values(list(map(_ratio, column)), type_)
-    if isinstance(type_, Variant):
-        records = open_records(column, type_, lambda level: as_records(normalised(level)[0], type_))
-        yield from convert_fields(fit, records, type_)
-        return records[: len(column)]
-    return (yield from _lists(column, classes, cast(ListType, type_)))
+    return _records(column, cast(Variant, type_), packs)
 
 
-def _lists(column: Column, classes: set[type], type_: ListType) -> Recursion[Column]:
+def _records(column: Column, type_: Variant, packs: bool) -> Recursion[Column]:
+    records = open_records(column, type_, lambda level: as_records(normalised(level)[0], type_))
+    yield from convert_fields(partial(fit, packs=packs), records, type_)
+    return records[: len(column)]
+
+
+def _lists(column: Column, classes: set[type], type_: ListType, packs: bool) -> Recursion[Column]:
     element, is_keyed = type_.element, type_.kind in ("Dict", "Set")
     if texts := set(filter(is_text_class, classes)):
         if is_keyed or not isinstance(element, SymbolSet) or not element.characters:
@@ -60,19 +74,21 @@ def _lists(column: Column, classes: set[type], type_: ListType) -> Recursion[Col
         if texts == classes:
             for character in sorted(set("".join(column))):
                 _symbol(Character(character), element)
-            return list(map(list, column))
+            return column if packs and is_text(type_) and classes == {str} else copies(column)
     if is_keyed or not classes <= {list, tuple}:
         column = [elements_of(given, type_) for given in column]
-    lists = unflatten((yield fit(flatten(column), element)), column)
+    lists = unflatten((yield fit(flatten(column), element, packs)), column)
     return [_without_duplicates(each, type_) for each in lists] if is_keyed else lists
 
 
 def _without_duplicates(items: Column, type_: ListType) -> list[Value]:
     """As in Python, a key keeps its first place and its last value."""
-    if type_.kind == "Set":
-        return [*{show(item, type_.element, canonical=True): item for item in items}.values()]
-    key_type = parts(type_.element)[0]
-    return [*{show(entry[1], key_type, canonical=True): entry for entry in items}.values()]
+    keys, key_type = items, type_.element
+    if type_.kind == "Dict" and items:
+        keys, key_type = [entry[1] for entry in items], parts(key_type)[0]
+    if keys and isinstance(keys[0], list):
+        keys = [show(key, key_type, canonical=True) for key in keys]
+    return list(dict(zip(keys, items, strict=True)).values())
 
 
 def _symbols(column: Column, classes: set[type], type_: SymbolSet) -> Column:
@@ -108,7 +124,7 @@ def _symbol(given: object, type_: SymbolSet) -> Symbol:
 
 def _whole_numerals(column: Column, classes: set[type], type_: Type) -> list[str]:
     numerals = format_integers(column) if classes == {int} else list(map(numeral_of, column))
-    unsigned = [numeral.removeprefix("-") for numeral in numerals] if type_ == INT else numerals
+    unsigned = numerals if type_ is NAT else [numeral.removeprefix("-") for numeral in numerals]
     if not all(map(str.isdigit, unsigned)):
         wrong = next(i for i, numeral in enumerate(unsigned) if not numeral.isdigit())
         is_decimal = "." in numerals[wrong] or "e" in numerals[wrong]

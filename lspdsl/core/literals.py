@@ -34,6 +34,7 @@ _LOOKALIKES = {
     **dict.fromkeys("\u00a0\u202f", "a no-break space: write a plain space"),
     **dict.fromkeys("\u2013\u2014\u2212", "a dash: write a plain minus, -"),
 }
+_set = object.__setattr__
 
 
 class Numeral(str):
@@ -61,7 +62,7 @@ class SetLiteral:
     elements: list[object]
 
 
-@dataclass(frozen=True, init=False, repr=False, eq=False)
+@dataclass(frozen=True, init=False, repr=False, eq=False, slots=True)
 class Record:
     """A member of an enum and its fields, such as `Record("Node", "Leaf", 5, "Leaf")`."""
 
@@ -69,8 +70,8 @@ class Record:
     fields: tuple[object, ...]
 
     def __init__(self, member: str, *fields: object) -> None:
-        attributes = self.__dict__
-        attributes["member"], attributes["fields"] = member, fields
+        _set(self, "member", member)
+        _set(self, "fields", fields)
 
     # A record may nest a million deep, so none of these recurses.
 

@@ -5,13 +5,14 @@ from functools import partial
 
 from lspdsl.core.arguments import MisfitError, is_string
 from lspdsl.core.columns import (
+    CollectorPaused,
     Column,
+    Converted,
+    convert_each,
     convert_fields,
-    convert_one,
     copies,
     flatten,
     open_records,
-    recursive_fields,
     unflatten,
 )
 from lspdsl.core.fitting import fit
@@ -31,13 +32,15 @@ from lspdsl.core.types import (
     is_tuple,
     parts,
 )
-from lspdsl.core.values import Call, Recursion, Value
+from lspdsl.core.values import Call, Recursion, Value, unwind
 from lspdsl.errors import CallError, plural
 
 _CONTAINERS = {"Dict": dict, "Set": set, "Tuple": tuple}
 
 
-def fit_call(signature: Signature, given: Sequence[object], enums: Sequence[Type]) -> Call:
+def fit_call(
+    signature: Signature, given: Sequence[object], enums: Sequence[Type], packs: bool = False
+) -> Call:
     """Check and encode arguments. `enums` has the types that a member's name may belong to."""
     if 0 < (left_out := len(signature.parameters) - len(given)) <= len(signature.defaults):
         given = [*given, *parse_call(f"_({', '.join(signature.defaults[-left_out:])})")[1]]
@@ -49,13 +52,14 @@ def fit_call(signature: Signature, given: Sequence[object], enums: Sequence[Type
             signature = instantiate(signature, given, enums)
         except MisfitError as misfit:
             raise CallError(f"an argument of {signature.name}: {misfit}") from None
-    arguments = []
-    for (name, type_), argument in zip(signature.parameters, given, strict=True):
-        try:
-            arguments.append(convert_one(fit, argument, type_))
-        except MisfitError as misfit:
-            raise CallError(f"argument `{name}` of {signature.name}: {misfit}") from None
-    return Call(signature, arguments)
+    arguments: list[Value] = []
+    with CollectorPaused():
+        for (name, type_), argument in zip(signature.parameters, given, strict=True):
+            try:
+                arguments += unwind(fit([argument], type_, packs))
+            except MisfitError as misfit:
+                raise CallError(f"argument `{name}` of {signature.name}: {misfit}") from None
+    return Call(signature, arguments, packs)
 
 
 def is_written_as(given: object, type_: Type) -> bool:
@@ -73,34 +77,46 @@ def is_written_as(given: object, type_: Type) -> bool:
 
 def to_python(value: Value, type_: Type) -> object:
     """A result as a Python value. `docs/python.md` has the table."""
-    return convert_one(_to_python, value, type_)
+    return values_in_python([value], [type_])[0]
 
 
-def _to_python(column: Column, type_: Type, is_key: bool = False) -> Recursion[Column]:
+def values_in_python(values: Sequence[Value], types: Sequence[Type]) -> tuple[object, ...]:
+    return tuple(convert_each(_to_python, values, types))
+
+
+def _to_python(column: Column, type_: Type, is_key: bool = False) -> Converted:
     """A key of a dict or an element of a set must be hashable, so its lists become tuples."""
     if not column:
         return []
-    if not isinstance(column[0], list):
-        has_members = not isinstance(type_, SymbolSet) or type_.members or not type_.size
+    if isinstance(type_, SymbolSet):
+        # Where the type is not known, it is given as the empty set.
+        has_members = type_.members or not (type_.numbers or type_.characters)
         return list(map(_symbol_in_python, column)) if has_members else column
-    if type_ in NUMBER_TYPES:
-        return list(numbers_of(column, type_))
-    if is_text(type_):
-        return list(map("".join, column))
-    if isinstance(type_, Variant):
-        records = open_records(column, type_, copies)
-        yield from convert_fields(partial(_to_python, is_key=is_key), records, type_)
-        if is_optional(type_):
-            return [record[1] if record[0] == SOME else None for record in records]
-        if is_tuple(type_):
-            return [tuple(record[1:]) for record in records]
-        recursive = recursive_fields(type_)
-        for record in reversed(records):  # Each leaves its `Record` in its member's place.
-            for index in recursive[record[0]]:
-                record[index] = record[index][0]
-            record[0] = Record(record[0].name, *record[1:])
-        return [record[0] for record in records[: len(column)]]
-    assert isinstance(type_, ListType)
+    if isinstance(type_, ListType):
+        if not is_text(type_):
+            return _lists_in_python(column, type_, is_key)
+        return column if isinstance(column[0], str) else list(map("".join, column))
+    if isinstance(type_, Variant) and type_ not in NUMBER_TYPES:
+        return _records_in_python(column, type_, is_key)
+    return list(numbers_of(column, type_))
+
+
+def _records_in_python(column: Column, type_: Variant, is_key: bool) -> Recursion[Column]:
+    records = open_records(column, type_, copies)
+    yield from convert_fields(partial(_to_python, is_key=is_key), records, type_)
+    if is_optional(type_):
+        return [record[1] if record[0] == SOME else None for record in records]
+    if is_tuple(type_):
+        return [tuple(record[1:]) for record in records]
+    recursive = type_.recursive_fields
+    for record in reversed(records):  # Each leaves its `Record` in its member's place.
+        for index in recursive[record[0]]:
+            record[index] = record[index][0]
+        record[0] = Record(record[0].name, *record[1:])
+    return [record[0] for record in records[: len(column)]]
+
+
+def _lists_in_python(column: Column, type_: ListType, is_key: bool) -> Recursion[Column]:
     items = flatten(column)
     if type_.kind == "Dict" and items:
         key, value = parts(type_.element)

@@ -40,19 +40,20 @@ def number_of(value: Any, type_: Type) -> int | Fraction:
 
 
 def numbers_of(values: Sequence[Any], type_: Type) -> Sequence[int | Fraction]:
-    if type_ == RATIO:
-        numerators = numbers_of([value[1] for value in values], INT)
-        seconds = map(int, numbers_of([value[2] for value in values], NAT))
-        return [
-            Fraction(numerator, 10**second if value[0] == SCALED else second)
-            for value, numerator, second in zip(values, numerators, seconds, strict=True)
-        ]
+    """A `Nat` among them may be packed, as its numeral."""
+    if not isinstance(type_, Variant):
+        numerals = values if values and isinstance(values[0], str) else _numerals(values)
+        is_short = not numerals or max(map(len, numerals)) <= _SHORT_DIGITS
+        return list(map(int if is_short else parse_natural, numerals))
     if type_ == INT:
         magnitudes = zip(values, numbers_of([value[1] for value in values], NAT), strict=True)
         return [-magnitude if value[0] == MINUS else magnitude for value, magnitude in magnitudes]
-    numerals = _numerals(values)
-    is_short = max(map(len, numerals), default=0) <= _SHORT_DIGITS
-    return list(map(int if is_short else parse_natural, numerals))
+    numerators = numbers_of([value[1] for value in values], INT)
+    seconds = map(int, numbers_of([value[2] for value in values], NAT))
+    return [
+        Fraction(numerator, 10**second if value[0] == SCALED else second)
+        for value, numerator, second in zip(values, numerators, seconds, strict=True)
+    ]
 
 
 def decimal(digits: Any) -> str:
@@ -81,8 +82,9 @@ def natural_values(numerals: Sequence[str]) -> list[list[Any]]:
     return list(map(list, map(bytes.rstrip, digits.split(b" "), repeat(b"\0"))))
 
 
-def integer_values(numerals: Sequence[str]) -> list[list[Any]]:
-    magnitudes = natural_values([numeral.removeprefix("-") for numeral in numerals])
+def integer_values(numerals: Sequence[str], packs: bool = False) -> list[list[Any]]:
+    unsigned = [numeral.removeprefix("-") for numeral in numerals]
+    magnitudes = unsigned if packs else natural_values(unsigned)
     return [
         [MINUS if digits and numeral[0] == "-" else PLUS, digits]
         for numeral, digits in zip(numerals, magnitudes, strict=True)
@@ -132,7 +134,7 @@ def parse_natural(numeral: str) -> int:
 
 
 def format_integers(numbers: Sequence[int]) -> list[str]:
-    is_short = max(map(int.bit_length, numbers), default=0) <= _SHORT_BITS
+    is_short = not numbers or max(map(int.bit_length, numbers)) <= _SHORT_BITS
     return list(map(repr if is_short else format_integer, numbers))
 
 

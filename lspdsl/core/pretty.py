@@ -151,6 +151,8 @@ class Printer:
         return "/".join(format_integers([ratio.numerator, ratio.denominator]))
 
     def _natural(self, value: Any) -> str:
+        if isinstance(value, str):  # Packed, as a key of a dict that Python has given.
+            return value
         digits, is_cut = self._symbols(value)
         # A number's first cells are its last digits.
         return _MORE + decimal(digits).zfill(len(digits)) if is_cut else decimal(digits)

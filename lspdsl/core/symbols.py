@@ -112,9 +112,9 @@ class SymbolSet:
 
     def __contains__(self, symbol: object) -> bool:
         if isinstance(symbol, int):
-            return any(first <= symbol <= last for first, last in self.numbers)
+            return _is_within(self.numbers, symbol)
         if isinstance(symbol, str):
-            return any(first <= ord(symbol) <= last for first, last in self.characters)
+            return len(symbol) == 1 and _is_within(self.characters, ord(symbol))
         return symbol in self.members
 
     def __or__(self, other: "SymbolSet") -> "SymbolSet":
@@ -154,6 +154,13 @@ class SymbolSet:
             for first, last in runs[:most_parts]
         ]
         return " | ".join(parts + ["..."] * (len(runs) > most_parts)) or "nothing"
+
+
+def _is_within(runs: Runs, number: int) -> bool:
+    for first, last in runs:
+        if number <= last:
+            return first <= number
+    return False
 
 
 def _without(runs: Runs, holes: Runs) -> Runs:

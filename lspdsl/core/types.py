@@ -69,6 +69,14 @@ class Variant:
         bound = dict(zip(self.variables, self.arguments, strict=True))
         return tuple(substitute(declared, bound) for declared in self.cases[member])
 
+    @cached_property
+    def recursive_fields(self) -> dict[Member, list[int]]:
+        """For each member, the indices in its record of the fields that have this very type."""
+        return {
+            member: [index for index, type_ in enumerate(self.fields(member), 1) if type_ == self]
+            for member in self.cases
+        }
+
     def __str__(self) -> str:
         if self.view == "str":
             return "Text"
@@ -158,7 +166,7 @@ def is_text(type_: Type) -> bool:
     if not isinstance(type_, ListType) or type_.kind in ("Dict", "Set", "Tuple"):
         return False
     element = type_.element
-    return isinstance(element, SymbolSet) and element.is_textual and element != NOTHING
+    return isinstance(element, SymbolSet) and bool(element.characters) and element.is_textual
 
 
 @dataclass(frozen=True)
@@ -175,7 +183,7 @@ class Signature:
     captures: int = 0
     changed: tuple[int, ...] = ()
 
-    @property
+    @cached_property
     def parameter_types(self) -> tuple[Type, ...]:
         return tuple(type_ for _, type_ in self.parameters)
 

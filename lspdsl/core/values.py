@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import GeneratorType
 from typing import Any, NamedTuple, TypeVar, cast
 
 from lspdsl.core.pretty import JsonPrinter, Printer
@@ -12,7 +13,7 @@ from lspdsl.core.types import Signature, Type, Variant
 T = TypeVar("T")
 
 # A recursive function written as a generator: it yields its recursive calls. See `unwind`.
-Recursion = Generator["Recursion[Any]", Any, T]
+Recursion = Generator[Any, Any, T]
 
 # A list holds its elements, first to last. A `Nat` is the list of its digits. A record is the
 # list of its member and its fields, which is also how the DMS holds it.
@@ -24,6 +25,9 @@ class Call(NamedTuple):
 
     signature: Signature
     arguments: list[Value]
+    # For the machine alone: in the arguments and the results, a `Nat` may be its numeral and a
+    # `Text` its string. A list for each would take most of the time of a call from Python.
+    is_packed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,18 +46,24 @@ class Line:
 Emit = Callable[[Sequence[Line]], object]
 
 
-def unwind(recursion: Recursion[T]) -> T:
-    """Run a recursion on a list instead of Python's stack: a record may nest a million deep."""
-    stack: list[Recursion[Any]] = [recursion]
-    answer = None
-    while stack:
-        try:
-            stack.append(stack[-1].send(answer))
+def unwind(call: Recursion[Any] | list[Any]) -> Any:
+    """Run a recursion on a list instead of Python's stack: a record may nest a million deep.
+
+    A call that gives anything but a generator has its answer already.
+    """
+    stack: list[Recursion[Any]] = []
+    answer: Any = call
+    while True:
+        if type(answer) is GeneratorType:
+            stack.append(answer)
             answer = None
+        elif not stack:
+            return answer
+        try:
+            answer = stack[-1].send(answer)
         except StopIteration as finished:
             stack.pop()
             answer = finished.value
-    return cast(T, answer)
 
 
 def record_fields(record: Value, type_: Variant) -> list[tuple[Value, Type]]:

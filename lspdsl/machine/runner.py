@@ -10,7 +10,7 @@ from threading import Lock
 from lspdsl.artifact.storage import SavedBuild, changed_specs, open_build
 from lspdsl.core.columns import CollectorPaused
 from lspdsl.core.limits import CACHED_LIMITS, UNCACHED_LIMITS, Limits
-from lspdsl.core.marshalling import to_python
+from lspdsl.core.marshalling import values_in_python
 from lspdsl.core.types import Signature
 from lspdsl.core.values import Call, Emit, Line, Value
 from lspdsl.errors import BuildError
@@ -64,8 +64,8 @@ class Build:
     def _call(
         self, task: str, arguments: Sequence[object], emit: Emit | None
     ) -> tuple[object, ...]:
-        call = self.task_index.call(task, arguments)
-        return tuple(map(to_python, self.run(call, emit), call.signature.results))
+        call = self.task_index.call(task, arguments, packs=True)
+        return values_in_python(self.run(call, emit), call.signature.results)
 
     def run(
         self,
@@ -86,7 +86,7 @@ class _PythonLines(dict[Line, tuple[object, ...]]):
     """Converts each line once, unless a caller could change what it is given."""
 
     def __missing__(self, line: Line) -> tuple[object, ...]:
-        values = tuple(map(to_python, line.values, line.types))
+        values = values_in_python(line.values, line.types)
         if all(isinstance(value, int | str | Fraction | None) for value in values):
             self[line] = values
         return values

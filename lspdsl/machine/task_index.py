@@ -18,7 +18,7 @@ class TaskIndex:
                 for name in task.name, f"{module_name(task.declaring_module)}.{task.name}":
                     self._by_name.setdefault(name, []).append(task)
 
-    def call(self, name: str, arguments: Sequence[object]) -> Call:
+    def call(self, name: str, arguments: Sequence[object], packs: bool = False) -> Call:
         """Of the versions of a comparable task, the first that the arguments fit as written."""
         tasks = self._resolved.get(name) or self.versions(name)
         if len(tasks) > 1:
@@ -28,11 +28,11 @@ class TaskIndex:
         *others, last = tasks
         for task in others:
             try:
-                return fit_call(task, arguments, self._enums)
+                return fit_call(task, arguments, self._enums, packs)
             except CallError:
                 continue
         try:
-            return fit_call(last, arguments, self._enums)
+            return fit_call(last, arguments, self._enums, packs)
         except CallError as refusal:
             if not last.id.instance:
                 raise

@@ -114,7 +114,7 @@ class Machine:
         try:
             self._carry_on(limits, emit, watch)
             words = self._stack[: self._registers[TOP]].tolist()
-            return self._dms.values(words, call.signature.results, limits.cells)
+            return self._dms.values(words, call.signature.results, limits.cells, call.is_packed)
         except NetworkFault:
             message = (
                 "a network chose an impossible action, which a proved, unpatched one never does"

@@ -1,23 +1,42 @@
-"""Follows linked lists of cells into a flat array, as kernel code."""
+"""Links cells into lists, and follows lists into a flat array, as kernel code."""
 
 from lspdsl.networks.simd import Buffer
 
-NO_ROOM = -1
+NO_ROOM, NO_LIST = -1, -2
+
+
+def divide(rests: Buffer, lists: Buffer, sizes: Buffer) -> int:
+    """Cuts one chain of cells, each of which leads to the one below it, into lists.
+
+    `lists` has the length of each, and gets its first cell. `sizes` has the number of lists, and
+    the chain's first cell.
+    """
+    cell: int = sizes[1]
+    for index in range(sizes[0]):
+        length = lists[index]
+        if length:
+            lists[index] = cell
+            cell -= length
+            rests[cell + 1] = 0
+    return cell
 
 
 def walk(firsts: Buffer, rests: Buffer, lists: Buffer, items: Buffer, sizes: Buffer) -> int:
-    """Writes the elements of the lists to `items`, end to end, and gives their number.
+    """Writes the elements of the lists to `items`, end to end, and gives where they end.
 
-    `lists` has the first cell of each, and gets where it ends. `sizes` has the number of lists, and
-    the room in `items`.
+    `lists` has the first cell of each, and gets where it ends. `sizes` has the number of lists, the
+    room in `items`, and how many places to skip after each list.
     """
     count, room = 0, sizes[1]
     for index in range(sizes[0]):
         cell = lists[index]
+        if cell < 0:
+            return NO_LIST
         while cell > 0:
-            if count == room:
+            if count >= room:
                 return NO_ROOM
             items[count] = firsts[cell]
             cell, count = rests[cell], count + 1
+        count += sizes[2]
         lists[index] = count
-    return count
+    return count if count <= room else NO_ROOM

@@ -83,7 +83,7 @@ class RunTester:
 
     def _run(self, task: tast.Task, call: Call, emit: Emit) -> Sequence[Value]:
         """The networks' answer to a call. Raises `Disagreement` unless it is the spec's too."""
-        signature, arguments = call
+        signature, arguments = call.signature, call.arguments
 
         def on_spec(emit: Emit) -> Sequence[Value]:
             self._emit = emit

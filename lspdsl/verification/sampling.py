@@ -41,7 +41,8 @@ class Sampler:
         return [self.value(type_, size) for type_ in types]
 
     def value(self, type_: Type, size: int) -> Value:
-        return unwind(self._value(type_, size))
+        value: Value = unwind(self._value(type_, size))
+        return value
 
     def spliced(self, items: list[Value], type_: ListType, donors: Sequence[Value]) -> list[Value]:
         """With a short stretch replaced: by a new element, or by a piece of one of `donors`."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lspdsl.core.limits import UNCACHED_LIMITS
-from lspdsl.core.marshalling import to_python
+from lspdsl.core.marshalling import to_python, values_in_python
 from lspdsl.core.symbols import NOTHING
 from lspdsl.core.types import Type, module_name
 from lspdsl.core.values import Line, Value
@@ -177,7 +177,7 @@ class Recorder:
 
 def _in_python(values: Sequence[Value], types: Sequence[Type]) -> tuple[object, ...]:
     try:
-        return tuple(map(to_python, values, types))
+        return values_in_python(values, types)
     except (TypeError, ValueError, ZeroDivisionError):
         raise RunError("the patched run made a value that is not of its type") from None
 

@@ -31,7 +31,7 @@ from lspdsl.core.types import (
     tuple_type,
 )
 from lspdsl.core.values import show, show_json
-from lspdsl.machine.memory import Dms, NetworkFault, SymbolWords, TooManyCells
+from lspdsl.machine.memory import DIVIDE, WALK, Dms, NetworkFault, SymbolWords, TooManyCells
 
 T = TypeVariable("T")
 TREE = Variant("m.Tree")
@@ -42,13 +42,19 @@ def dict_type(key, value):
     return ListType(tuple_type(key, value), "Dict")
 
 
-def fitted(argument, type_, enums=(TREE,)):
-    """The value as it comes out of the DMS again, and its type."""
-    call = fit_call(Signature(TaskId("m.F"), (("x", type_),), ()), [argument], enums)
+def through_memory(argument, type_, enums, packs):
+    call = fit_call(Signature(TaskId("m.F"), (("x", type_),), ()), [argument], enums, packs)
     types, dms = call.signature.parameter_types, Dms(SymbolWords(), *np.zeros((2, 4), np.int32))
     words, free = dms.load(call.arguments, types)
     assert (np.maximum(dms.firsts, dms.rests)[1:free] < np.arange(1, free)).all()
-    return dms.values(words, types, free - 1)[0], types[0]
+    return dms.values(words, types, free - 1, packs)[0], types[0]
+
+
+def fitted(argument, type_, enums=(TREE,)):
+    """The value as it comes out of the DMS again, and its type. Packed, it must be the same."""
+    plain, packed = (through_memory(argument, type_, enums, packs) for packs in (False, True))
+    assert to_python(*packed) == to_python(*plain)
+    return plain
 
 
 def read(text, type_, **options):
@@ -233,11 +239,19 @@ def test_reading_counts_shared_cells_each_time_against_the_limit():
         dms.values(words, (rows,), 49 + 50 * 300)
 
 
-def test_a_cell_in_the_place_of_a_symbol_is_a_fault():
+def test_many_lists_go_through_the_compiled_kernels_alike():
+    DIVIDE.compile()
+    WALK.compile()
+    numbers = [n * n % 1009 for n in range(60_000)]
+    assert to_python(*fitted(numbers, ListType(NAT))) == numbers
+
+
+@pytest.mark.parametrize(("type_", "packs"), [(ListType(DIGIT), False), (NAT, True)])
+def test_a_cell_in_the_place_of_a_symbol_is_a_fault(type_, packs):
     dms = Dms(SymbolWords(), *np.zeros((2, 4), np.int32))
     words, _ = dms.load([[[1], []]], [ListType(ListType(DIGIT))])
     with pytest.raises(NetworkFault):
-        dms.values(words, (ListType(DIGIT),), 100)
+        dms.values(words, (type_,), 100, packs)
 
 
 TREES = st.recursive(

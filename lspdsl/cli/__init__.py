@@ -21,6 +21,8 @@ _MODULES = {
     "solve": "solving",
     **dict.fromkeys(["data", "export", "report"], "workbench"),
 }
+# These train in this process, and their garbage holds large tensors.
+_TRAINING = ("train-guide", "train-reader")
 # These may print without end, so they stop with their reader.
 _STREAMING = ("run", "solve", "data")
 
@@ -66,7 +68,7 @@ class _Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context) -> None:
     """Compile recursive procedures to neural networks, prove them, and run them."""
-    if ctx.invoked_subcommand in ("check", "build", "fmt", "server"):
+    if ctx.invoked_subcommand not in _TRAINING:
         process.collect_rarely()
     if ctx.invoked_subcommand == "server":  # It writes no file, and its editor owns its streams.
         return

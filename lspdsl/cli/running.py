@@ -3,13 +3,14 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import chain, groupby, repeat
+from io import StringIO
+from itertools import chain, groupby, repeat, tee
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 import click
 
@@ -23,7 +24,7 @@ from lspdsl.core.literals import MAX_CALL_LENGTH, parse_call
 from lspdsl.core.types import Type
 from lspdsl.core.values import Call, Emit, Line, Value, show_json, show_several
 from lspdsl.errors import CallError, LimitError, LspError, RunError
-from lspdsl.machine.batch import map_on_machines
+from lspdsl.machine.batch import map_on_machines, thread_count
 from lspdsl.machine.events import ProgramPoints
 from lspdsl.machine.runner import Build, open_fresh_build
 from lspdsl.machine.task_index import TaskIndex
@@ -34,22 +35,46 @@ _LONGEST_JSON_CHAIN = 100
 # A call of a batch that emits more is run again in its turn, so that its lines can stream.
 _MOST_LINES_HELD = 1000
 
+_Run = Callable[[Call, Emit], Sequence[Value]]
+_Answer = tuple[Sequence[Value], Sequence[Type]]
+
 
 class _Engine(NamedTuple):
     task_index: TaskIndex
-    run: Callable[[Call, Emit], Sequence[Value]]
+    run: _Run
 
 
-class _Job(NamedTuple):
-    place: str
-    text: str
-    call: Call | CallError
-    run: Callable[[Call, Emit], Sequence[Value]]
+class _Teller(NamedTuple):
+    """Runs calls, and prints what happens."""
 
-    def answer(self, emit: Emit) -> tuple[Sequence[Value], Sequence[Type]]:
-        if isinstance(self.call, CallError):
-            raise self.call
-        return self.run(self.call, emit), self.call.signature.results
+    task_index: TaskIndex
+    as_json: bool
+    is_batch: bool
+
+    def tell(self, run: _Run, text: str, out: TextIO) -> str:
+        """Gives the message for standard error, if the call fails."""
+
+        def answer(emit: Emit) -> _Answer:
+            call = self.task_index.call(*parse_call(text))
+            return run(call, emit), call.signature.results
+
+        error = _print_json(answer, text, out) if self.as_json else _print_text(answer, out)
+        if error and self.is_batch and not self.as_json:
+            print("fail:", _message(error).replace("\n", "\\n"), file=out, flush=True)
+        if isinstance(error, LimitError):
+            return f"error: {error}\n  hint: --max-{error.limit} raises it"
+        return f"error: {error}" if error else ""
+
+
+class _Told(NamedTuple):
+    """The output of a call that was run ahead of its turn."""
+
+    out: str
+    error: str
+
+
+class _TooMuchOutput(Exception):
+    """A call that was run ahead of its turn has emitted more than is held."""
 
 
 def _limit_option(name: str, what: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -118,22 +143,22 @@ def run(
         build = Build(open_fresh_build(folder), cache=not no_cache)
         build.limits = raised(TRACED_LIMITS if trace else build.limits)
         engine = _with_page(build, specs, html) if html else _on_networks(build, trace)
-    lines = batch_lines(batch) if batch else [("", call or "")]
-    jobs: Iterator[_Job] = (_job(engine, *line) for line in lines)
+    lines: Iterable[tuple[str, str]] = batch_lines(batch) if batch else [("", call or "")]
+    teller = _Teller(engine.task_index, as_json, bool(batch))
+    ahead: Iterator[_Told | None] = repeat(None)
     # A pipe's writer may be waiting for one answer before it sends the next call.
-    if batch and no_cache and not trace and (batch != "-" or sys.stdin.seekable()):
-        worked_out = map_on_machines(build.saved, partial(_worked_out, engine, build.limits), lines)
-        jobs = click.get_current_context().with_resource(closing(worked_out))
+    is_file = batch and (batch != "-" or sys.stdin.seekable())
+    if is_file and no_cache and not trace and thread_count() > 1:
+        lines, later = tee(lines)
+        told = map_on_machines(build.saved, partial(_told, teller, build.limits), later)
+        ahead = _flushing(click.get_current_context().with_resource(closing(told)))
     has_failed = False
-    for job in jobs:
-        if error := _print_json(job) if as_json else _print_text(job):
+    for (place, text), known in zip(lines, ahead, strict=False):
+        if known:
+            print(known.out, end="", flush=bool(known.error))
+        if error := known.error if known else teller.tell(engine.run, text, sys.stdout):
             has_failed = True
-            if batch and not as_json:
-                print("fail:", _message(error).replace("\n", "\\n"), flush=True)
-            advice = (
-                f"\n  hint: --max-{error.limit} raises it" if isinstance(error, LimitError) else ""
-            )
-            click.echo(f"{job.place}error: {error}{advice}", err=True)
+            click.echo(place + error, err=True)
     if has_failed:
         sys.exit(1)
 
@@ -184,52 +209,48 @@ def batch_lines(batch: str) -> Iterator[tuple[str, str]]:
                 yield place, line
 
 
-def _job(engine: _Engine, place: str, text: str) -> _Job:
-    try:
-        return _Job(place, text, engine.task_index.call(*parse_call(text)), engine.run)
-    except CallError as refusal:
-        return _Job(place, text, refusal, engine.run)
-
-
-def _worked_out(engine: _Engine, limits: Limits, machine: Machine, line: tuple[str, str]) -> _Job:
-    """The job, run ahead of its turn and ready to tell what happened."""
-    job, lines = _job(engine, *line), list[Line]()
-    if isinstance(job.call, CallError):
-        return job
+def _told(teller: _Teller, limits: Limits, machine: Machine, line: tuple[str, str]) -> _Told | None:
     held = limits if limits.lines <= _MOST_LINES_HELD else replace(limits, lines=_MOST_LINES_HELD)
+
+    def run_call(call: Call, emit: Emit) -> Sequence[Value]:
+        try:
+            return machine.run(call, held, emit)
+        except LimitError as error:
+            if error.limit == "lines":
+                raise _TooMuchOutput from None
+            raise
+
     try:
-        outcome: Sequence[Value] | RunError = machine.run(job.call, held, lines.extend)
-    except RunError as error:
-        if isinstance(error, LimitError) and error.limit == "lines":
-            return job
-        outcome = error
+        error = teller.tell(run_call, line[1], out := StringIO())
+    except _TooMuchOutput:
+        return None
+    return _Told(out.getvalue(), error)
 
-    def tell(_: Call, emit: Emit) -> Sequence[Value]:
-        if lines:
-            emit(lines)
-        if isinstance(outcome, RunError):
-            raise outcome
-        return outcome
 
-    return job._replace(run=tell)
+def _flushing(chunks: Iterable[list[_Told | None]]) -> Iterator[_Told | None]:
+    """What has been printed goes out before the next chunk is waited for."""
+    for chunk in chunks:
+        yield from chunk
+        sys.stdout.flush()
 
 
 def _message(error: CallError | RunError) -> str:
     return error.message if isinstance(error, RunError) else str(error)
 
 
-def print_lines(lines: Sequence[Line]) -> None:
-    sys.stdout.writelines(f"{line.text}\n" for line in lines)
-    sys.stdout.flush()
+def print_lines(lines: Sequence[Line], out: TextIO | None = None) -> None:
+    out = out or sys.stdout
+    out.writelines(f"{line.text}\n" for line in lines)
+    out.flush()
 
 
-def _print_text(job: _Job) -> CallError | RunError | None:
+def _print_text(answer: Callable[[Emit], _Answer], out: TextIO) -> CallError | RunError | None:
     try:
-        results, types = job.answer(print_lines)
+        results, types = answer(partial(print_lines, out=out))
     except (CallError, RunError) as error:
         return error
     if results:
-        print(show_several(results, types), flush=True)
+        print(show_several(results, types), file=out, flush=True)
     return None
 
 
@@ -237,22 +258,22 @@ def _json_array(values: Sequence[Value], types: Sequence[Type]) -> str:
     return f"[{', '.join(map(show_json, values, types))}]"
 
 
-def _print_json(job: _Job) -> CallError | RunError | None:
+def _print_json(
+    answer: Callable[[Emit], _Answer], text: str, out: TextIO
+) -> CallError | RunError | None:
     """The object is written piece by piece, so that emitted lines are not kept."""
-    separators = chain([""], repeat(", "))
+    separators, finish = chain([""], repeat(", ")), partial(print, file=out, flush=True)
 
     def emit(lines: Sequence[Line]) -> None:
-        sys.stdout.writelines(
-            next(separators) + _json_array(each.values, each.types) for each in lines
-        )
+        out.writelines(next(separators) + _json_array(each.values, each.types) for each in lines)
 
-    print(f'{{"call": {json.dumps(job.text.strip())}, "emitted": [', end="")
+    out.write(f'{{"call": {json.dumps(text.strip())}, "emitted": [')
     try:
-        results, types = job.answer(emit)
+        results, types = answer(emit)
     except (CallError, RunError) as error:
         tasks = [task for task, _ in groupby(getattr(error, "chain", ()))][-_LONGEST_JSON_CHAIN:]
-        print(f'], "fail": {json.dumps(_message(error))}, "in": {json.dumps(tasks)}}}', flush=True)
+        finish(f'], "fail": {json.dumps(_message(error))}, "in": {json.dumps(tasks)}}}')
         return error
     array = _json_array(results, types)
-    print(f'], "result": {array if len(results) > 1 else array[1:-1] or "null"}}}', flush=True)
+    finish(f'], "result": {array if len(results) > 1 else array[1:-1] or "null"}}}')
     return None

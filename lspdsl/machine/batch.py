@@ -1,24 +1,30 @@
-"""Spreads a batch of uncached calls over the cores. Compiled kernel code does not hold the GIL."""
+"""Spreads work over the cores, in processes: reading and printing values hold the GIL."""
 
 import multiprocessing
 import os
+import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
-from queue import SimpleQueue
-from typing import TypeVar
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count, islice
+from threading import Event, Thread
+from typing import Any, TypeVar, cast
 
 from lspdsl.artifact.storage import SavedBuild
-from lspdsl.machine.vm import Machine
+from lspdsl.machine.vm import ADVANCE, Machine
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _MOST_THREADS = 8
 # Chunks grow to this size, so that a few long calls are spread as well as many short ones.
-_LARGEST_CHUNK = 64
+_LARGEST_CHUNK = 128
+
+# In a worker, the function that it applies.
+_function: Callable[[Any], Any]
 
 
 def thread_count() -> int:
@@ -34,33 +40,79 @@ def fork_count() -> int:
     return thread_count() if can_fork and thread_count() > 1 else 0
 
 
+def map_in_processes(
+    function: Callable[[_Item], _Result],
+    items: Iterable[_Item],
+    chunk_sizes: Iterator[int],
+    cancel: Callable[[], object] = lambda: None,
+) -> Generator[list[_Result], None, None]:
+    """The results of each chunk, in order. Only a few chunks are held at a time.
+
+    Where processes are not forked, `function` must be picklable. `cancel` is called before the
+    chunks that are under way are waited for.
+    """
+    workers, unread = thread_count(), iter(items)
+    pool = ProcessPoolExecutor(workers, _context(), _start, (function,))
+    pending = deque[Future[list[_Result]]]()
+    try:
+        while chunk := list(islice(unread, next(chunk_sizes))):
+            pending.append(pool.submit(_apply, chunk))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        cancel()
+        pool.shutdown(cancel_futures=True)
+
+
 def map_on_machines(
     build: SavedBuild, work: Callable[[Machine, _Item], _Result], items: Iterable[_Item]
-) -> Generator[_Result, None, None]:
-    """The results, in order. Closing the iterator stops the runs that are under way."""
-    machines = [Machine(build, cache=False) for _ in range(thread_count())]
-    idle = SimpleQueue[Machine]()
-    for machine in machines:
-        idle.put(machine)
+) -> Generator[list[_Result], None, None]:
+    """Without the cache. Closing the iterator stops the runs that are under way."""
+    ADVANCE.load()  # Once, for all the workers that are forked.
+    cancelled = _context().Event()
+    sizes = (min(1 + chunks // 8, _LARGEST_CHUNK) for chunks in count())
+    return map_in_processes(_OnMachine(build, work, cancelled), items, sizes, cancelled.set)
 
-    def work_through(chunk: list[_Item]) -> list[_Result]:
-        machine = idle.get()
-        try:
-            return [work(machine, item) for item in chunk]
-        finally:
-            idle.put(machine)
 
-    pool, pending = ThreadPoolExecutor(len(machines)), deque[Future[list[_Result]]]()
-    unread, count = iter(items), 0
-    try:
-        while chunk := list(islice(unread, min(1 + count // 32, _LARGEST_CHUNK))):
-            count += len(chunk)
-            pending.append(pool.submit(work_through, chunk))
-            if len(pending) > 4 * len(machines):
-                yield from pending.popleft().result()
-        while pending:
-            yield from pending.popleft().result()
-    finally:
-        for machine in machines:
-            machine.cancelled.set()
-        pool.shutdown(cancel_futures=True)
+@dataclass
+class _OnMachine:
+    """Each worker gets a copy, and makes a machine of its own."""
+
+    build: SavedBuild
+    work: Callable[[Machine, Any], Any]
+    cancelled: Event
+
+    @cached_property
+    def _machine(self) -> Machine:
+        machine = Machine(self.build, cache=False)
+        machine.cancelled = self.cancelled
+        return machine
+
+    def __call__(self, item: object) -> Any:
+        return self.work(self._machine, item)
+
+
+def _context() -> Any:
+    return multiprocessing.get_context("fork" if fork_count() else "spawn")
+
+
+def _start(function: Callable[[Any], Any]) -> None:
+    global _function
+    _function = function
+    # Signals to the whole process group are for the parent, which shuts the pool down.
+    for number in signal.Signals:
+        if number.name in ("SIGINT", "SIGHUP"):
+            signal.signal(number, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    cast(multiprocessing.Process, multiprocessing.parent_process()).join()
+    os._exit(1)
+
+
+def _apply(chunk: list[Any]) -> list[Any]:
+    return list(map(_function, chunk))

@@ -56,7 +56,7 @@ Watch = Callable[[NetworkStep], object]
 
 
 class Cancelled(Exception):
-    """Another thread has set the machine's `cancelled`."""
+    """The machine's `cancelled` has been set."""
 
 
 class _Once(dict[bytes, Line]):

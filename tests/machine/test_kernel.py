@@ -62,7 +62,8 @@ def test_a_call_in_a_batch_has_the_bits_that_it_has_alone(library, library_folde
         machine.run(library.task_index.call("Mul", arguments), library.limits, watch=moments.append)
         return digest(moment.answer for moment in moments)
 
-    digests = list(map_on_machines(library.saved, work, [(7, 8), (123, 45)] * 4))
+    chunks = map_on_machines(library.saved, work, [(7, 8), (123, 45)] * 4)
+    digests = [each for chunk in chunks for each in chunk]
     assert digests[::2] == [compiled_digest(library_folder)] * 4
 
 

@@ -200,7 +200,10 @@ def test_the_cache_only_remembers_what_the_networks_answered(library):
     assert counts(cache=False) == ([actions, actions], actions)
 
 
-def test_calls_side_by_side_give_what_they_give_alone(run, tmp_path):
+@pytest.mark.parametrize(("forks", "options"), [(True, []), (True, ["--json"]), (False, [])])
+def test_calls_side_by_side_give_what_they_give_alone(run, tmp_path, monkeypatch, forks, options):
+    if not forks:
+        monkeypatch.setattr("lspdsl.machine.batch.fork_count", lambda: 0)
     texts = [
         *PRINTED,
         'Eval("1/0")',
@@ -210,8 +213,8 @@ def test_calls_side_by_side_give_what_they_give_alone(run, tmp_path):
     ]
     (tmp_path / "calls").write_text("\n".join([*texts, "Nope()", *texts[:3]]))
     assert (
-        run("--no-cache", "--batch", tmp_path / "calls").output
-        == run("--batch", tmp_path / "calls").output
+        run("--no-cache", "--batch", tmp_path / "calls", *options).output
+        == run("--batch", tmp_path / "calls", *options).output
     )
 
 

@@ -44,6 +44,7 @@ def _commands(specs: Path, folder: Path, scale: int) -> Iterator[tuple[str, str]
     def run(length: int, *options: object) -> str:
         return _cpu("run", *build, *options, f"Count(\"{_TEXT[:length]}\", 'a')")
 
+    _cpu("check", specs)  # Fills the cache folder.
     yield "`check`", _cpu("check", specs)
     yield "`build`, cold", _cpu("build", specs, *build)
     yield "`build`, with nothing changed", _cpu("build", specs, *build)

@@ -43,6 +43,7 @@ task Least(xs: List[Nat]) -> Nat:
 
 def builds(root: Path) -> None:
     import_seconds()
+    usage_of(*LSPDSL, "build", LIBRARY, "--build", root / "warm-up")  # Fills the cache folder.
     heading(["Work", "Time"])
 
     def built(specs: Path, folder: Path) -> float:
@@ -179,19 +180,21 @@ def uncached_batches(root: Path, folder: Path) -> None:
 @click.command(help=__doc__)
 @click.option("--tracr", help="The Python of an environment that has Tracr.")
 @click.option("--build", "folder", type=Path, help="Time only runs, on this build of the library.")
-def main(tracr: str | None, folder: Path | None) -> None:
+@click.option("--two-cores", is_flag=True, help="Time only what uses both: builds and batches.")
+def main(tracr: str | None, folder: Path | None, two_cores: bool) -> None:
     with TemporaryDirectory() as temporary:
         root = Path(temporary)
         if not folder:
             builds(root)
             print()
         folder = folder or root / "library"
-        build, uncached = lspdsl.load(folder), lspdsl.load(folder, cache=False)
-        with on_cores(1):
-            against_python(build, uncached)
+        if not two_cores:
+            build, uncached = lspdsl.load(folder), lspdsl.load(folder, cache=False)
+            with on_cores(1):
+                against_python(build, uncached)
+                print()
+                against_tracr(root, uncached, tracr)
             print()
-            against_tracr(root, uncached, tracr)
-        print()
         uncached_batches(root, folder)
 
 

@@ -1,0 +1,62 @@
+"""Checking, and building with nothing changed, with and without the cache folder. CPU time.
+
+python -m benchmarks.recompiling
+"""
+
+import os
+import sys
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import LSPDSL, heading, project_with, row, usage_of
+from lspdsl.core.cache import cache_folder
+from lspdsl.language.modules import LIBRARY
+
+_BUILT_INS = Path(__file__).with_name("built_ins.lsp").read_text()
+_IMPORTS = "import eval, hanoi, map, mergesort, solve, sort, text\n"
+_EDIT = 'task Edited():\n    fail "{}"\n'
+
+
+def _cpu_seconds(*command: object) -> float:
+    return usage_of(*command).cpu_seconds
+
+
+def _forget() -> None:
+    """All but the kernels' machine code."""
+    for path in cache_folder().iterdir():
+        if path.suffix != ".o":
+            path.unlink()
+
+
+def main() -> None:
+    with TemporaryDirectory() as name:
+        root = Path(name)
+        os.environ["XDG_CACHE_HOME"] = str(root / "cache")
+        build = "build", LIBRARY, "--build", root / "build"
+        usage_of(*LSPDSL, *build)
+        yardstick = median(_cpu_seconds(sys.executable, "-c", "import tensorflow") for _ in "123")
+        print(f"import tensorflow: {yardstick:.2f} s\n")
+        specs, _ = project_with(root, "edited", "")
+        heading(["Work", "Warm", "Imports", "Cold"])
+        for work, command, source in [
+            ("`check` of the library", ("check", LIBRARY), ""),
+            ("`build` of the library, with nothing changed", build, ""),
+            (
+                "`check` of a spec that imports 20 modules, after an edit",
+                ("check", specs),
+                _IMPORTS,
+            ),
+            ("`check` of 30 lines of built-ins, after an edit", ("check", specs), _BUILT_INS),
+        ]:
+            _forget()
+            times = []
+            for edit in range(6):
+                (specs / "main.lsp").write_text(source + _EDIT.format(edit))
+                times.append(_cpu_seconds(*LSPDSL, *command))
+            cold, warm = times[0], median(times[1:])
+            row(work, f"{warm:.2f} s", f"{warm / yardstick:.2f}", f"{cold:.2f} s")
+
+
+if __name__ == "__main__":
+    main()

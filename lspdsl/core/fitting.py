@@ -123,7 +123,9 @@ def _symbol(given: object, type_: SymbolSet) -> Symbol:
 
 
 def _whole_numerals(column: Column, classes: set[type], type_: Type) -> list[str]:
-    numerals = format_integers(column) if classes == {int} else list(map(numeral_of, column))
+    if classes == {int} and (type_ is INT or min(column) >= 0):
+        return format_integers(column)
+    numerals = list(map(numeral_of, column))
     unsigned = numerals if type_ is NAT else [numeral.removeprefix("-") for numeral in numerals]
     if not all(map(str.isdigit, unsigned)):
         wrong = next(i for i, numeral in enumerate(unsigned) if not numeral.isdigit())

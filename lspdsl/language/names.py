@@ -79,7 +79,9 @@ def naming_faults(module: Module) -> Iterator[Diagnostic]:
 def find(module: Module, name: ast.Name, kinds: Collection[Kind]) -> Declared | None:
     """A module's own names win over imported ones, and a user's modules over the library's."""
     *qualifiers, word = name.text.split(".")
-    imported = module.imports.values()
+    imported = [each for each in module.imports.values() if word in _by_name(each)]
+    if not imported and word not in _by_name(module):
+        return None
     tiers = (
         [module],
         [each for each in imported if not each.is_library],

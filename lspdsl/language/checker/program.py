@@ -402,11 +402,10 @@ class Program:
         root = function.root
         if root.source not in self._named:
             found = []
+            own_name = getattr(root.source, "name", None)
             for node in ast.walk(root.source):
-                with suppress(SpecError):
-                    if isinstance(node, ast.Name) and node is not getattr(
-                        root.source, "name", None
-                    ):
+                if isinstance(node, ast.Name) and node is not own_name:
+                    with suppress(SpecError):
                         found.append(find(root.module, node, ["task"]))
             self._named[root.source] = [
                 self.desugarer.declared(d.module, d.node) for d in found if d

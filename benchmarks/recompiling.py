@@ -4,12 +4,17 @@ python -m benchmarks.recompiling
 """
 
 import os
+import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import psutil
+
 from benchmarks.measure import LSPDSL, heading, project_with, row, usage_of
+from benchmarks.speed import LEAST
 from lspdsl.core.cache import cache_folder
 from lspdsl.language.modules import LIBRARY
 
@@ -27,6 +32,21 @@ def _forget() -> None:
     for path in cache_folder().iterdir():
         if path.suffix != ".o":
             path.unlink()
+
+
+def _rebuild_seconds(specs: Path, folder: Path) -> float:
+    """Each edit trains one module again, in TensorFlow's process, whose time counts too."""
+    command, totals = [*LSPDSL, "build", specs, "--build", folder, "--watch"], []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as watch:
+        watch.stdout.readline()
+        processes = [own := psutil.Process(watch.pid), *own.children()]
+        for edit in range(8):
+            (specs / "edited").write_text(LEAST.replace("no numbers", f"edit {edit}"))
+            (specs / "edited").replace(specs / "main.lsp")
+            assert b" 1 module trained" in watch.stdout.readline()
+            totals.append(sum(sum(each.cpu_times()[:2]) for each in processes))
+        watch.terminate()
+    return median(after - before for before, after in pairwise(totals))
 
 
 def main() -> None:
@@ -56,6 +76,9 @@ def main() -> None:
                 times.append(_cpu_seconds(*LSPDSL, *command))
             cold, warm = times[0], median(times[1:])
             row(work, f"{warm:.2f} s", f"{warm / yardstick:.2f}", f"{cold:.2f} s")
+        seconds = _rebuild_seconds(*project_with(root, "watched", LEAST))
+        work = "`build --watch`, after an edit to a task on `eval`, `sort` and `hanoi`"
+        row(work, f"{seconds:.2f} s", f"{seconds / yardstick:.2f}", "")
 
 
 if __name__ == "__main__":

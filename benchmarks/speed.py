@@ -6,7 +6,6 @@ python -m benchmarks.speed [--tracr PYTHON]
 import json
 import os
 import subprocess
-import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,11 +31,11 @@ from benchmarks.measure import (
 from lspdsl.language.modules import LIBRARY
 
 _NINE = "import add, compare, eval, hanoi, list, mul, sort, stack, string\n"
-_EDITED = """import eval, hanoi, sort
+LEAST = """import eval, hanoi, sort
 
 task Least(xs: List[Nat]) -> Nat:
     if isEmpty(xs):
-        fail "no numbers ({})"
+        fail "no numbers"
     return read(Sort(xs))
 """
 
@@ -49,13 +48,9 @@ def builds(root: Path) -> None:
     def built(specs: Path, folder: Path) -> float:
         return usage_of(*LSPDSL, "build", specs, "--build", folder).seconds
 
-    specs, folder = project_with(root, "three", _EDITED.format(0))
+    specs, folder = project_with(root, "three", LEAST)
     times = {
         "Cold build of `eval`, `sort`, `hanoi` and a task on top": built(specs, folder),
-        "The same with nothing changed": built(specs, folder),
-        "Rebuild after editing that task, in `build --watch`": median(
-            rebuild_seconds(specs, folder)
-        ),
         "Cold build of the nine modules and their imports": built(
             *project_with(root, "nine", _NINE)
         ),
@@ -67,24 +62,6 @@ def builds(root: Path) -> None:
     )
     for work, seconds in times.items():
         row(work, f"{seconds:.2f} s")
-
-
-def rebuild_seconds(specs: Path, folder: Path) -> list[float]:
-    command = [*LSPDSL, "build", str(specs), "--build", str(folder), "--watch"]
-    times = []
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as watch:
-        assert watch.stdout
-        watch.stdout.readline()
-        time.sleep(10)  # As a person would, before the first edit.
-        for edit in range(1, 7):
-            (specs / "edited").write_text(_EDITED.format(edit))
-            start = time.perf_counter()
-            (specs / "edited").replace(specs / "main.lsp")
-            assert b" 1 module trained" in watch.stdout.readline()
-            times.append(time.perf_counter() - start)
-            time.sleep(0.3)
-        watch.terminate()
-    return times
 
 
 def against_python(build: lspdsl.Build, uncached: lspdsl.Build) -> None:

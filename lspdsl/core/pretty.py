@@ -115,7 +115,12 @@ class Printer:
         children = zip(items, repeat(element))
         if kind == "Set":
             return _Group("{", children, "}", is_unordered=True) if value else "set()"
-        return _tuple(children) if kind == "Tuple" else _Group("[", children, "]")
+        if kind == "Tuple":
+            return _tuple(children)
+        if isinstance(element, SymbolSet) and element != NOTHING:
+            symbols, is_cut = self._symbols(value, fewest=0)
+            return f"[{', '.join([*map(show_symbol, symbols), *([_MORE] if is_cut else [])])}]"
+        return _Group("[", children, "]")
 
     def _record(self, items: Iterator[Any], variant: Variant) -> str | _Group:
         member = next(items)
@@ -157,9 +162,9 @@ class Printer:
         # A number's first cells are its last digits.
         return _MORE + decimal(digits).zfill(len(digits)) if is_cut else decimal(digits)
 
-    def _symbols(self, value: Any) -> tuple[list[Any], bool]:
+    def _symbols(self, value: Any, fewest: int = _FEWEST_SYMBOLS) -> tuple[list[Any], bool]:
         """As many as there is room for, and whether there are more."""
-        room = max(self._room, _FEWEST_SYMBOLS)
+        room = max(self._room, fewest)
         symbols = list(islice(self._items_of(value), room + 1))
         self._room -= len(symbols)
         return (symbols[:room], True) if len(symbols) > room else (symbols, False)

@@ -89,6 +89,16 @@ def test_an_edit_to_the_library_is_seen_and_its_fault_is_reported_every_time(pro
             check_program(project.specs, {path: f"{path.read_text()}example Gone()\n"})
 
 
+def test_running_out_of_stack_is_not_remembered(project, folder, monkeypatch):
+    def overflow(*_):
+        raise RecursionError
+
+    with monkeypatch.context() as patch, pytest.raises(SpecError, match="too long a chain"):
+        patch.setattr(Program, "_check_declared", overflow)
+        check_program(project.write("import stack").specs)
+    assert check_program(project.specs).modules["std/stack"].tasks
+
+
 def test_the_librarys_files_are_named_from_the_working_folder(project, folder, monkeypatch):
     check_program(project.write("import stack").specs)
     monkeypatch.chdir(modules.LIBRARY)

@@ -83,7 +83,8 @@ def _checked_library(loader: Loader) -> "Program":
     library = loader.for_library()
     program = Program(library)
     program.check_whole(filter(None, map(library.library_module, names)))
-    return stored.save(program)
+    # A fault may be this process's own: it may have run out of stack.
+    return program if program.faults else stored.save(program)
 
 
 class Program:

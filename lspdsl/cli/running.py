@@ -147,13 +147,13 @@ def run(
     teller = _Teller(engine.task_index, as_json, bool(batch))
     ahead: Iterator[_Told | None] = repeat(None)
     # A pipe's writer may be waiting for one answer before it sends the next call.
-    is_file = batch and (batch != "-" or sys.stdin.seekable())
+    is_file = batch and (sys.stdin.seekable() if batch == "-" else Path(batch).is_file())
     if is_file and no_cache and not trace and thread_count() > 1:
         lines, later = tee(lines)
         told = map_on_machines(build.saved, partial(_told, teller, build.limits), later)
         ahead = _flushing(click.get_current_context().with_resource(closing(told)))
     has_failed = False
-    for (place, text), known in zip(lines, ahead, strict=False):
+    for known, (place, text) in zip(ahead, lines, strict=False):
         if known:
             print(known.out, end="", flush=bool(known.error))
         if error := known.error if known else teller.tell(engine.run, text, sys.stdout):

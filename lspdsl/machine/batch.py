@@ -7,13 +7,16 @@ import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from ctypes import c_bool
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count, islice
-from threading import Event, Thread
+from threading import Thread
 from typing import Any, TypeVar, cast
 
 from lspdsl.artifact.storage import SavedBuild
+from lspdsl.errors import LspError
 from lspdsl.machine.vm import ADVANCE, Machine
 
 _Item = TypeVar("_Item")
@@ -49,9 +52,17 @@ def map_in_processes(
     """The results of each chunk, in order. Only a few chunks are held at a time.
 
     Where processes are not forked, `function` must be picklable. `cancel` is called before the
-    chunks that are under way are waited for.
+    chunks that are under way are waited for. An error in reading `items` comes in its turn.
     """
-    workers, unread = thread_count(), iter(items)
+    unreadable: list[Exception] = []
+
+    def readable() -> Iterator[_Item]:
+        try:
+            yield from items
+        except Exception as error:
+            unreadable.append(error)
+
+    workers, unread = thread_count(), readable()
     pool = ProcessPoolExecutor(workers, _context(), _start, (function,))
     pending = deque[Future[list[_Result]]]()
     try:
@@ -61,9 +72,13 @@ def map_in_processes(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    except BrokenProcessPool:
+        raise LspError("a worker process was killed, perhaps for lack of memory") from None
     finally:
         cancel()
         pool.shutdown(cancel_futures=True)
+    if unreadable:
+        raise unreadable[0]
 
 
 def map_on_machines(
@@ -71,9 +86,11 @@ def map_on_machines(
 ) -> Generator[list[_Result], None, None]:
     """Without the cache. Closing the iterator stops the runs that are under way."""
     ADVANCE.load()  # Once, for all the workers that are forked.
-    cancelled = _context().Event()
+    # An `Event` has a lock, which a worker that is killed may take with it.
+    cancelled = _context().RawValue(c_bool)
+    cancel = partial(setattr, cancelled, "value", True)
     sizes = (min(1 + chunks // 8, _LARGEST_CHUNK) for chunks in count())
-    return map_in_processes(_OnMachine(build, work, cancelled), items, sizes, cancelled.set)
+    return map_in_processes(_OnMachine(build, work, cancelled), items, sizes, cancel)
 
 
 @dataclass
@@ -82,7 +99,7 @@ class _OnMachine:
 
     build: SavedBuild
     work: Callable[[Machine, Any], Any]
-    cancelled: Event
+    cancelled: c_bool
 
     @cached_property
     def _machine(self) -> Machine:

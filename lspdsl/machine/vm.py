@@ -1,9 +1,9 @@
 """Drives the run loop: gives it room, hands its lines on, and holds it to its limits."""
 
 from collections.abc import Callable
+from ctypes import c_bool
 from dataclasses import dataclass
 from functools import partial
-from threading import Event
 from typing import cast
 from weakref import WeakKeyDictionary
 
@@ -98,7 +98,7 @@ class Machine:
         )
         self._forget()
         self._start_small()
-        self.cancelled = Event()
+        self.cancelled = c_bool()
         # The actions of the latest run.
         self.steps = 0
 
@@ -203,7 +203,7 @@ class Machine:
 
     def _attend_to(self, status: int, limits: Limits) -> None:
         node = self._registers[NODE]
-        if self.cancelled.is_set():
+        if self.cancelled.value:
             raise Cancelled
         if status == layout.NO_ROOM:
             try:

@@ -1,25 +1,32 @@
 """The command line of the measurements. Each prints a Markdown table, a row as it is known."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
-import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.synthesis import leave_out, lists, trio
-from benchmarks.synthesis.trial import ON_LISTS_AND_NUMBERS, WHOLE_LIBRARY, Task, attempt
+from benchmarks.synthesis import harder, leave_out, lists, trio
+from benchmarks.synthesis.suite_tasks import suite_task
+from benchmarks.synthesis.trial import ON_LISTS_AND_NUMBERS, WHOLE_LIBRARY, Task, Verdict, attempt
+from lspdsl.errors import plural
 from lspdsl.learn.guide.predictor import Guide
 from lspdsl.learn.guide.training_set import Dataset
-
-_FOLDS = 4
 
 timeout_option = click.option(
     "--timeout", default=60.0, show_default=True, help="CPU seconds for each task."
 )
-only_option = click.option("--only", default="", help="Only tasks with this in their name.")
-guided_option = click.option("--guided-only", is_flag=True, help="Skip the search without a guide.")
+only_option = click.option("--only", default="", help="Only tasks with this pattern in their name.")
+ways_option = click.option(
+    "--search",
+    "ways",
+    type=click.Choice(["guided", "unguided"]),
+    multiple=True,
+    default=["guided", "unguided"],
+    help="Only this way.",
+)
 imports_option = click.option(
     "--whole-library",
     "imports",
@@ -30,45 +37,43 @@ imports_option = click.option(
 
 
 class Report:
-    """Puts each task to the search with its guide and without, and keeps the score by group."""
+    """Puts each task to the search with its guide and without, and keeps the score."""
 
-    def __init__(self, timeout: float, guided_only: bool) -> None:
-        self._timeout = timeout
-        self._tasks: Counter[str] = Counter()
-        self._right: Counter[tuple[str, str]] = Counter()
-        self._seconds: dict[str, list[float]] = {"guided": []}
-        if not guided_only:
-            self._seconds["unguided"] = []
-        _row(["Task", *map(str.capitalize, self._seconds), "Found with the guide"])
-        _row(["---"] * (2 + len(self._seconds)))
+    def __init__(self, timeout: float, ways: Sequence[str], questions: int = 0) -> None:
+        self._timeout, self._questions = timeout, questions
+        self._tasks = 0
+        self._right: Counter[str] = Counter()
+        self._seconds: dict[str, list[float]] = {way: [] for way in ways}
+        _row(["Task", *map(str.capitalize, ways), f"Found, {ways[0]}"])
+        _row(["---"] * (2 + len(ways)))
 
     def skip(self, name: str, reason: str) -> None:
         _row([name, *["-"] * len(self._seconds), reason])
 
-    def measure(self, task: Task, guide: Guide, group: str = "all") -> None:
-        verdicts = {
-            way: attempt(task, guide if way == "guided" else None, self._timeout)
+    def measure(self, task: Task, guide: Guide) -> None:
+        verdicts = [
+            attempt(task, guide if way == "guided" else None, self._timeout, self._questions)
             for way in self._seconds
-        }
-        self._tasks[group] += 1
-        for way, verdict in verdicts.items():
-            self._right[group, way] += verdict.word == "right"
-            if all(each.word == "right" for each in verdicts.values()):
-                self._seconds[way].append(verdict.seconds)
-        cells = [
-            f"{each.word}{'*' * (each.word == 'wrong' and each.has_rival)}, {each.seconds:.1f} s"
-            for each in verdicts.values()
         ]
-        body = verdicts["guided"].body
-        _row([task.name, *cells, body and f"`{body}`"])
+        self._tasks += 1
+        for way, verdict in zip(self._seconds, verdicts, strict=True):
+            self._right[way] += verdict.word == "right"
+            if all(each.word == "right" for each in verdicts):
+                self._seconds[way].append(verdict.seconds)
+        _row([task.name, *map(_cell, verdicts), verdicts[0].body and f"`{verdicts[0].body}`"])
 
     def close(self) -> None:
         click.echo("\n* `learn` said that a rival fits too.")
-        for group, count in self._tasks.items():
-            scores = (f"{self._right[group, way]} {way}" for way in self._seconds)
-            click.echo(f"{group}: of {count}, right: {', '.join(scores)}")
+        scores = (f"{self._right[way]} {way}" for way in self._seconds)
+        click.echo(f"of {self._tasks}, right: {', '.join(scores)}")
         totals = (f"{sum(seconds):.0f} s {way}" for way, seconds in self._seconds.items())
         click.echo(f"time on the tasks that are right every way: {', '.join(totals)}")
+
+
+def _cell(verdict: Verdict) -> str:
+    mark = "*" if verdict.word == "wrong" and verdict.has_rival else ""
+    asked = f", {plural(verdict.questions, 'question')}" if verdict.questions else ""
+    return f"{verdict.word}{mark}, {verdict.seconds:.1f} s{asked}"
 
 
 def _row(cells: Iterable[str]) -> None:
@@ -85,62 +90,66 @@ def main() -> None:
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @timeout_option
 @only_option
-@guided_option
+@ways_option
 @imports_option
-def measure_trio(folder: Path, timeout: float, only: str, guided_only: bool, imports: str) -> None:
+@click.option("--questions", default=0, help="Answer up to so many, as with `learn --ask`.")
+@click.option("--withhold-forms", is_flag=True, help="Also a form that is the whole answer.")
+def measure_trio(
+    folder: Path,
+    timeout: float,
+    only: str,
+    ways: Sequence[str],
+    imports: str,
+    questions: int,
+    withhold_forms: bool,
+) -> None:
     """The tasks of Trio. FOLDER has their `*.examples.txt` files."""
     if not (files := trio.files_in(folder)):
         raise click.BadParameter(f"there is no *.examples.txt in {folder}")
-    groups: Mapping[str, str] = dict.fromkeys(("bool", "list", "nat"), "bool, list and nat")
-    report, guide = Report(timeout, guided_only), Guide.load()
-    for name in (each for each in files if only in each):
-        family = name.partition("_")[0]
-        if task := trio.read_task(name, files[name], imports):
-            report.measure(task, guide, groups.get(family, family))
-        else:
-            report.skip(name, "takes a function, so it cannot be stated")
+    report, guide = Report(timeout, ways, questions), Guide.load()
+    for name in (each for each in files if re.search(only, each)):
+        report.measure(trio.read_task(name, files[name], imports, withhold_forms), guide)
+    report.close()
+
+
+@main.command("harder")
+@timeout_option
+@only_option
+@ways_option
+def measure_harder(timeout: float, only: str, ways: Sequence[str]) -> None:
+    """Procedures on lists and text that need a helper, an accumulator or a nested loop."""
+    report, guide = Report(timeout, ways), Guide.load()
+    for procedure in (each for each in harder.PROCEDURES if re.search(only, each.name)):
+        report.measure(suite_task(procedure, ""), guide)
     report.close()
 
 
 @main.command("lists")
 @timeout_option
 @only_option
-@guided_option
+@ways_option
 @imports_option
-def measure_lists(timeout: float, only: str, guided_only: bool, imports: str) -> None:
+def measure_lists(timeout: float, only: str, ways: Sequence[str], imports: str) -> None:
     """List functions with numbers and constants in them."""
-    report, guide = Report(timeout, guided_only), Guide.load()
-    for name in (each for each in lists.FUNCTIONS if only in each):
+    report, guide = Report(timeout, ways), Guide.load()
+    for name in (each for each in lists.FUNCTIONS if re.search(only, each)):
         report.measure(lists.list_task(name, imports), guide)
     report.close()
 
 
 @main.command("leave-out")
+@click.argument("tasks")
 @timeout_option
-@only_option
-@guided_option
-@click.option("--programs", default=8000, show_default=True, help="Random procedures to train on.")
-def measure_leaving_out(timeout: float, only: str, guided_only: bool, programs: int) -> None:
-    """Each public task of the library, with a guide that was trained without it."""
-    from lspdsl.learn.guide.training import train
-
-    library = Dataset()
-    samples = library.samples(library.tasks, programs, seed=0)
-    report, used, unused = Report(timeout, guided_only), [], []
-    for fold in range(_FOLDS):
-        tasks = library.tasks[fold::_FOLDS]
-        guide = train(leave_out.without(samples, tasks), seed=fold)
-        for sample in leave_out.about(samples, tasks):
-            shown = sample.examples, sample.operation[None], sample.proximity[None]
-            (used if sample.is_used else unused).append(guide.probabilities(*shown)[0])
-        for each in (each for each in tasks if only in each.signature.name):
-            if task := leave_out.library_task(library, each):
-                report.measure(task, guide)
-            else:
-                report.skip(each.signature.name, "too few random inputs have an answer")
+@ways_option
+def measure_leaving_out(tasks: str, timeout: float, ways: Sequence[str]) -> None:
+    """The library's TASKS, such as Add,Mul: those that `train-guide --hold-out` was given."""
+    library, report, guide = Dataset(), Report(timeout, ways), Guide.load()
+    for each in (each for each in library.tasks if each.signature.name in tasks.split(",")):
+        if task := leave_out.library_task(library, each):
+            report.measure(task, guide)
+        else:
+            report.skip(each.signature.name, "too few random inputs have an answer")
     report.close()
-    above = np.searchsorted(np.sort(unused), used).mean() / len(unused)
-    click.echo(f"a task that a guide has not seen is rated higher where it is used: {above:.0%}")
 
 
 main()

@@ -1,16 +1,19 @@
 """The paper's own test: take each task out of the library in turn, and look for it again."""
 
-from collections.abc import Sequence
 from itertools import chain
 from random import Random
 
-from benchmarks.synthesis.trial import FRESH_INPUTS, WHOLE_LIBRARY, Task, with_callers
+from benchmarks.synthesis.trial import FRESH_INPUTS, WHOLE_LIBRARY, Task, example, with_callers
 from lspdsl.core.types import NAT
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.tasks import symbol_cases
-from lspdsl.learn.arithmetic import key_of
-from lspdsl.learn.guide.training_set import Dataset, Sample
-from lspdsl.learn.native_values import Arguments, Native, literal_text, magnitude, result_type
+from lspdsl.learn.guide.training_set import Dataset
+from lspdsl.learn.native_values import (
+    Arguments,
+    Native,
+    key_of,
+    magnitude,
+)
 from lspdsl.learn.probes import Probes
 
 _EXAMPLES = 16
@@ -39,25 +42,8 @@ def library_task(library: Dataset, task: tast.Task) -> Task | None:
     header = source[task.span.start : source.index(":\n", task.span.start)]
     lines = [WHOLE_LIBRARY, f"task {header}: ..."]
     concrete = signature.bind(dict.fromkeys(signature.variables, NAT))
-    for given, answer in examples:
-        arguments = ", ".join(map(literal_text, given, concrete.parameter_types))
-        expected = literal_text(answer, result_type(concrete.results))
-        lines.append(f"example {signature.name}({arguments}) == {expected}")
+    lines += [example(concrete, pair) for pair in examples]
+    unseen, withheld = [example(concrete, each) for each in fresh], [key_of(signature)]
     return Task(
-        signature.name,
-        "\n".join(lines) + "\n",
-        fresh,
-        with_callers(library.program, [key_of(signature)]),
+        signature.name, "\n".join([*lines, ""]), unseen, with_callers(library.program, withheld)
     )
-
-
-def without(samples: Sequence[Sample], tasks: Sequence[tast.Task]) -> list[Sample]:
-    """A guide trained on these has neither learnt from the tasks nor been asked about them."""
-    keys = {key_of(task.signature) for task in tasks}
-    return [each for each in samples if not {each.source, each.asked_about} & keys]
-
-
-def about(samples: Sequence[Sample], tasks: Sequence[tast.Task]) -> list[Sample]:
-    """Whether a random procedure uses one of these tasks."""
-    keys = {key_of(task.signature) for task in tasks}
-    return [each for each in samples if each.asked_about in keys and not each.source]

@@ -9,7 +9,7 @@ from math import prod
 from random import Random
 from typing import Any
 
-from benchmarks.synthesis.trial import FRESH_INPUTS, Task, checked, equivalents
+from benchmarks.synthesis.trial import FRESH_INPUTS, Task, checked, equivalents, example
 
 _EXAMPLES = 12
 
@@ -79,4 +79,6 @@ def list_task(name: str, imports: str) -> Task:
         for xs, answer in zip(lists[_EXAMPLES:], answers[_EXAMPLES:], strict=True)
     ]
     text = "\n".join(lines) + "\n"
-    return Task(name, text, fresh, equivalents(*checked(text), fresh))
+    program, task = checked(text)
+    unseen = [example(task.signature, pair) for pair in fresh]
+    return Task(name, text, unseen, equivalents(program, task, fresh))

@@ -1,4 +1,4 @@
-"""What each first-order task of the Trio set means, in Python.
+"""What each task of the Trio set means, in Python.
 
 The set has examples only, so these were written for this benchmark, from the tasks' names and
 examples. Each is held against its examples before it judges anything.
@@ -77,6 +77,18 @@ def _value(expression: Tree) -> Any:
     return (arithmetic | logic)[member.name]
 
 
+def _tree_map(function: Callable[[int], int], tree: Tree) -> Any:
+    return _fold(tree, LEAF, lambda left, value, right: (NODE, left, function(value), right))
+
+
+# The functions that can be passed, by type: the set's own, and a last one that it does not have.
+# Each has the name of its task, and an expression in `a` and `b`.
+FUNCTIONS = {
+    "nat -> bool": {"is_even": "a % 2 == 0", "is_nonzero": "a != 0", "is_small": "a < 4"},
+    "nat -> nat": {"inc": "a + 1", "zero": "0", "div2": "a // 2", "square": "a * a"},
+    "nat -> nat -> nat": {"plus": "a + b", "shifted": "2 * a + b"},
+}
+
 MEANINGS: dict[str, Callable[..., Any]] = {
     "bool_always_false": lambda _: False,
     "bool_always_true": lambda _: True,
@@ -92,6 +104,9 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "list_drop": lambda xs, n: xs[n:],
     "list_dropeven": lambda xs: tuple(x for x in xs if x % 2),
     "list_even_parity": lambda xs: sum(xs) % 2 == 0,
+    "list_filter": lambda function, xs: tuple(filter(function, xs)),
+    "list_fold": lambda function, start, xs: reduce(function, xs, start),
+    "list_map": lambda function, xs: tuple(map(function, xs)),
     "list_hd": lambda xs: xs[0] if xs else 0,
     "list_inc": lambda xs: tuple(x + 1 for x in xs),
     "list_last": lambda xs: (SOME, xs[-1]) if xs else NONE,
@@ -124,6 +139,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "tree_height": _height,
     "tree_inorder": _in_order,
     "tree_lastleft": lambda tree: (*_in_order(tree), 0)[0],
+    "tree_map": _tree_map,
     "tree_nodes_at_level": _at_level,
     "tree_notexist": lambda n, tree: n not in _in_order(tree),
     "tree_postorder": lambda tree: _fold(tree, (), lambda a, value, b: (*a, *b, value)),

@@ -9,30 +9,31 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from lspdsl.core.limits import EXAMPLE_LIMITS
-from lspdsl.errors import RunError
+from lspdsl.core.types import Signature
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.program import Program, check_program
 from lspdsl.language.modules import library_files
-from lspdsl.learn.arithmetic import FAILURES, TaskKey, key_of
 from lspdsl.learn.components import Components, called_by
 from lspdsl.learn.draft import Draft
 from lspdsl.learn.driver import Options, learn
 from lspdsl.learn.guide.predictor import Guide
 from lspdsl.learn.native_values import (
-    TOGETHER,
+    FAILURES,
     Arguments,
     Native,
     StepCounter,
+    TaskKey,
+    key_of,
+    literal_text,
     result_type,
     sort_of,
-    to_native,
-    to_value,
 )
 from lspdsl.learn.probes import Probes
 from lspdsl.learn.problem import Pair
+from lspdsl.learn.questions import Ambiguity
+from lspdsl.learn.search_terms import Kind
 from lspdsl.learn.translation import Translator
-from lspdsl.reference.executor import Executor
+from lspdsl.verification.examples import run_examples
 
 FRESH_INPUTS = 200
 # The module that every task is written in, and so the owner of its enums.
@@ -46,9 +47,11 @@ class Task:
     name: str
     # A spec with one unfilled task.
     text: str
-    # Inputs that the search never sees, with the right answers.
-    fresh: Sequence[Pair]
-    withheld: Collection[TaskKey]
+    # Examples that the search never sees.
+    fresh: Sequence[str]
+    withheld: Collection[TaskKey | str] = ()
+    # Gives the true answer to a question, as a user would type it.
+    oracle: Callable[[Ambiguity], str] | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,15 @@ class Verdict:
     seconds: float
     body: str = ""
     has_rival: bool = False
+    questions: int = 0
+
+
+def example(signature: Signature, pair: Pair, *functions: str) -> str:
+    """`functions` are passed before the pair's arguments."""
+    given, answer = pair
+    arguments = ", ".join([*functions, *map(literal_text, given, signature.parameter_types)])
+    expected = literal_text(answer, result_type(signature.results))
+    return f"example {signature.name}({arguments}) == {expected}"
 
 
 @contextmanager
@@ -73,18 +85,6 @@ def checked(text: str) -> tuple[Program, tast.Task]:
     with saved(text) as path:
         program = check_program(path, {path: Draft(path).for_checking({})})
     return program, next(t for t in program.modules[MODULE].tasks if not t.signature.id.instance)
-
-
-def answer_of(task: tast.Task, given: Arguments) -> Native:
-    """What the reference executor gives, or None."""
-    signature = task.signature
-    try:
-        arguments = list(map(to_value, given, signature.parameter_types))
-        results = Executor(EXAMPLE_LIMITS).call(task, arguments)
-    except RunError:
-        return None
-    natives = list(map(to_native, results, signature.results))
-    return natives[0] if len(natives) == 1 else (TOGETHER, *natives)
 
 
 def fresh_inputs(task: tast.Task, seen: Collection[Arguments]) -> Iterator[Arguments]:
@@ -106,9 +106,11 @@ def with_callers(program: Program, tasks: Collection[TaskKey]) -> set[TaskKey]:
     }
 
 
-def equivalents(program: Program, task: tast.Task, fresh: Sequence[Pair]) -> set[TaskKey]:
+def equivalents(
+    program: Program, task: tast.Task, fresh: Sequence[Pair], forms: bool = False
+) -> set[TaskKey | str]:
     """The library tasks that give these answers wherever they give any, in some order of their
-    arguments, and their helpers in the same module."""
+    arguments, and their helpers in the same module. With `forms`, Python's forms that do."""
     counter, signature = StepCounter(), task.signature
     components = Components(program, program.modules[MODULE], Translator(program, counter))
     sorts = tuple(map(sort_of, signature.parameter_types))
@@ -118,18 +120,18 @@ def equivalents(program: Program, task: tast.Task, fresh: Sequence[Pair]) -> set
         for given, answer in fresh:
             counter.allow(100_000)
             try:
-                if function(*(given[place] for place in order)) != answer:
+                if (value := function(*(given[place] for place in order))) not in (answer, None):
                     return False
-                answered += 1
+                answered += value is not None
             except FAILURES:
                 continue
         return answered > len(fresh) // 5
 
     same = {
-        operation.task
+        operation.task or operation.form
         for operation in components.operations(signature, [key_of(signature)])
         for order in permutations(range(len(sorts)))
-        if operation.task
+        if (operation.task or (forms and operation.kind in (Kind.CALL, Kind.JOIN)))
         and operation.result == sort_of(result_type(signature.results))
         and operation.parameters == tuple(sorts[place] for place in order)
         and agrees(operation.function, order)
@@ -145,15 +147,24 @@ def equivalents(program: Program, task: tast.Task, fresh: Sequence[Pair]) -> set
     return same | helpers
 
 
-def attempt(task: Task, guide: Guide | None, timeout: float) -> Verdict:
+def attempt(task: Task, guide: Guide | None, timeout: float, questions: int = 0) -> Verdict:
     """The timeout counts CPU seconds, so that other work on the machine changes nothing."""
+    asked: list[Ambiguity] = []
+
+    def ask(question: Ambiguity) -> str | None:
+        if not task.oracle or len(asked) == questions:
+            return None
+        asked.append(question)
+        return question.example(question.answer(task.oracle(question)))
+
+    options = Options(timeout, guide, task.withheld, time.process_time, ask if questions else None)
     with saved(task.text) as path:
         start = time.process_time()
-        learnt = learn(path, Options(timeout, guide, task.withheld, time.process_time))
+        learnt = learn(path, options)
         seconds = time.process_time() - start
     if learnt.missing:
-        return Verdict("none", seconds)
-    _, found = checked(learnt.draft.filled(learnt.bodies).decode())
-    is_right = all(answer_of(found, given) == answer for given, answer in task.fresh)
+        return Verdict("none", seconds, questions=len(asked))
+    with saved(learnt.draft.filled(learnt.bodies).decode() + "\n".join(task.fresh)) as path:
+        word = "wrong" if run_examples(check_program(path).modules[MODULE].examples) else "right"
     body = " ".join(text for lines in learnt.bodies.values() for _, text in lines)
-    return Verdict("right" if is_right else "wrong", seconds, body, bool(learnt.ambiguities))
+    return Verdict(word, seconds, body, bool(learnt.ambiguities), len(asked))

@@ -3,24 +3,26 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from benchmarks.synthesis.meanings import MEANINGS
+from benchmarks.synthesis.meanings import FUNCTIONS, MEANINGS
 from benchmarks.synthesis.trial import (
     FRESH_INPUTS,
     MODULE,
     Task,
     checked,
     equivalents,
+    example,
     fresh_inputs,
 )
 from lspdsl.core.literals import Record, parse_call
 from lspdsl.core.symbols import Member
 from lspdsl.core.types import ListType, Type, Variant
-from lspdsl.learn.native_values import Native, literal_text
+from lspdsl.learn.native_values import Arguments, Native, literal_text
 from lspdsl.learn.problem import Pair
+from lspdsl.learn.questions import FAILS, Ambiguity
 
 _EXAMPLE = re.compile(r"\[(.*?)\]\s*->\s*([^\[]*)", re.DOTALL)
 _ENUMS = {"tree": "Tree", "natopt": "Option", "exp": "Expression", "formula": "Formula"}
@@ -30,36 +32,63 @@ def files_in(folder: Path) -> dict[str, Path]:
     return {path.name.partition(".")[0]: path for path in sorted(folder.glob("*.examples.txt"))}
 
 
-def read_task(name: str, path: Path, imports: str) -> Task | None:
-    """None for a task that takes a function: the language has no such type."""
+def read_task(name: str, path: Path, imports: str, withhold_forms: bool) -> Task:
     header, _, body = re.sub(r"\(\*.*?\*\)", "", path.read_text()).partition("satisfying")
-    if "(" in header:
-        return None
+    # A function is always the first parameter. Until the spec is written, it is kept apart.
+    takes = re.search(r"\((.*)\) ->", header)
+    bodies = FUNCTIONS[takes[1]] if takes else {}
+    names = header.replace(takes[0] if takes else "", "").split()[1::2]
     rows = [
-        parse_call(f"Row({given}, {answer.strip().rstrip(',')})")[1]
+        parse_call(f"Row({given.replace('sum', 'plus')}, {answer.strip().rstrip(',')})")[1]
         for given, answer in _EXAMPLE.findall(body)
     ]
-    *parameters, result = _types(header.split()[1::2], rows)
+    passed = [[cast(Record, row[0]).member] if takes else [] for row in rows]
+    rows = [row[bool(takes) :] for row in rows]
+    *parameters, result = _types(names, rows)
     named = ", ".join(
         f"{letter}: {type_}" for letter, type_ in zip("abc", parameters, strict=False)
     )
-    lines = [imports, *_enums(header.split()[1::2], rows), f"task F({named}) -> {result}: ..."]
+    lines = [imports, *_enums(names, rows), f"task F({named}) -> {result}: ..."]
     program, task = checked("\n".join(lines))
-    types = (*task.signature.parameter_types, *task.signature.results)
+    signature = task.signature
+    if takes:
+        *given, gives = map(str.capitalize, takes[1].split(" -> "))
+        lines[-1] = lines[-1].replace("(", f"(f: Callable[[{', '.join(given)}], {gives}], ", 1)
+        typed = ", ".join(f"{letter}: {type_}" for letter, type_ in zip("ab", given, strict=False))
+        lines += [f"task {each}({typed}) -> {gives}: return {bodies[each]}" for each in bodies]
+
+    def meaning(functions: list[str], given: Arguments) -> Native:
+        return MEANINGS[name](*(eval(f"lambda a, b=0: {bodies[f]}") for f in functions), *given)
+
+    types = (*signature.parameter_types, *signature.results)
     natives = [tuple(map(_native, row, types)) for row in rows]
-    for row in natives:
-        *arguments, answer = map(literal_text, row, types)
-        lines.append(f"example F({', '.join(arguments)}) == {answer}")
-        if MEANINGS[name](*row[:-1]) != row[-1]:
+    for functions, row in zip(passed, natives, strict=True):
+        lines.append(example(signature, (row[:-1], row[-1]), *functions))
+        if meaning(functions, row[:-1]) != row[-1]:
             raise ValueError(f"the meaning of {name} does not pass `{lines[-1]}`")
 
-    def pairs() -> Iterator[Pair]:
-        for given in fresh_inputs(task, [row[:-1] for row in natives]):
+    def drawn() -> Iterator[tuple[list[str], Pair]]:
+        choices = cycle([[each] for each in bodies] or [[]])
+        for functions, given in zip(choices, fresh_inputs(task, [row[:-1] for row in natives])):  # noqa: B905
             with suppress(ZeroDivisionError):
-                yield given, MEANINGS[name](*given)
+                yield functions, (given, meaning(functions, given))
 
-    fresh = list(islice(pairs(), FRESH_INPUTS))
-    return Task(name, "\n".join(lines) + "\n", fresh, equivalents(program, task, fresh))
+    def oracle(question: Ambiguity) -> str:
+        functions = [question.call[2:].partition(",")[0]] if takes else []
+        try:
+            return literal_text(meaning(functions, question.given[bool(takes) :]), types[-1])
+        except ZeroDivisionError:
+            return FAILS
+
+    fresh = list(islice(drawn(), FRESH_INPUTS))
+    pairs = [] if takes else [pair for _, pair in fresh]
+    return Task(
+        name,
+        "\n".join([*lines, ""]),
+        [example(signature, pair, *functions) for functions, pair in fresh],
+        equivalents(program, task, pairs, withhold_forms),
+        oracle,
+    )
 
 
 def _records(value: object) -> Iterator[Record]:

@@ -2,11 +2,15 @@
 
 from math import isnan
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from lspdsl.cli.options import UserPath
-from lspdsl.errors import LspError, did_you_mean, plural
+from lspdsl.errors import CallError, LspError, did_you_mean, plural
+
+if TYPE_CHECKING:
+    from lspdsl.learn.questions import Ambiguity
 
 _EXISTING_FILE = UserPath(exists=True, dir_okay=False, path_type=Path)
 
@@ -22,9 +26,12 @@ _EXISTING_FILE = UserPath(exists=True, dir_okay=False, path_type=Path)
     help="How long to search, for the whole file.",
 )
 @click.option("--write", is_flag=True, help="Edit FILE instead of printing it.")
+@click.option("--ask", is_flag=True, help="Ask for an answer where two procedures fit.")
 @click.option("--guide", type=_EXISTING_FILE, help="Weights from `train-guide` to steer by.")
 @click.option("--no-guide", is_flag=True, help="Search by size alone.")
-def learn(file: Path, timeout: float, write: bool, guide: Path | None, no_guide: bool) -> None:
+def learn(
+    file: Path, timeout: float, write: bool, ask: bool, guide: Path | None, no_guide: bool
+) -> None:
     """Find the bodies that FILE leaves as `...`, from its examples and properties."""
     from lspdsl.learn import driver
     from lspdsl.learn.guide.predictor import SHIPPED_WEIGHTS, Guide
@@ -34,21 +41,26 @@ def learn(file: Path, timeout: float, write: bool, guide: Path | None, no_guide:
     if guide and no_guide:
         raise click.UsageError("--guide and --no-guide exclude each other.")
     network = None if no_guide else Guide.load(guide or SHIPPED_WEIGHTS)
-    learnt = driver.learn(file, driver.Options(timeout, network))
-    if learnt.bodies and write:
+    learnt = driver.learn(file, driver.Options(timeout, network, ask=_ask if ask else None))
+    is_changed = learnt.bodies or learnt.draft.additions
+    if is_changed and write:
         try:
             learnt.draft.write(learnt.bodies)
         except (LspError, OSError):
             # The search may have taken minutes, so its result is not thrown away.
             click.echo(learnt.draft.filled(learnt.bodies), nl=False)
             raise
-        click.echo(f"filled in {', '.join(learnt.bodies)}", err=True)
-    elif learnt.bodies:
+        if learnt.bodies:
+            click.echo(f"filled in {', '.join(learnt.bodies)}", err=True)
+        if learnt.draft.additions:
+            click.echo(f"added {plural(len(learnt.draft.additions), 'example')}", err=True)
+    elif is_changed:
         click.echo(learnt.draft.filled(learnt.bodies), nl=False)
     for name, ambiguity in learnt.ambiguities.items():
         click.echo(
             f"note: another procedure for {name} fits too. Add the example that is right:\n"
-            f"  {ambiguity.ours}  # this one\n  {ambiguity.theirs}  # the other",
+            f"  {ambiguity.example(ambiguity.ours)}  # this one\n"
+            f"  {ambiguity.example(ambiguity.theirs)}  # the other",
             err=True,
         )
     if learnt.missing:
@@ -56,12 +68,30 @@ def learn(file: Path, timeout: float, write: bool, guide: Path | None, no_guide:
         raise LspError("\nerror: ".join(reasons))
 
 
+def _ask(ambiguity: "Ambiguity") -> str | None:
+    click.echo(
+        f"Two procedures fit. For {ambiguity.call}, one gives {ambiguity.ours} "
+        f"and the other {ambiguity.theirs}.",
+        err=True,
+    )
+    while True:
+        try:
+            question = "What is right? (a value, `fails`, or nothing to stop)"
+            typed = click.prompt(question, "", show_default=False, prompt_suffix=" ", err=True)
+            return ambiguity.example(ambiguity.answer(typed)) if typed.strip() else None
+        except click.Abort:
+            click.echo(err=True)
+            return None
+        except CallError as error:
+            click.echo(f"error: {error}", err=True)
+
+
 @click.command()
 @click.argument("weights", type=UserPath(dir_okay=False, writable=True, path_type=Path))
 @click.option(
     "--programs",
     type=click.IntRange(0),
-    default=8000,
+    default=40_000,
     show_default=True,
     help="How many random procedures to learn from.",
 )

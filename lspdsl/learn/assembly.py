@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from operator import contains, floordiv, itemgetter, sub
 
-from lspdsl.core.types import ListType, Type, Variant
+from lspdsl.core.types import INT, TEXT, ListType, Type, Variant
 from lspdsl.learn.bank import Bank, mask_of
 from lspdsl.learn.constants import number_literal
-from lspdsl.learn.native_values import NUMBER_SORTS, SMALL, Native, field_sorts
+from lspdsl.learn.native_values import Native, field_sorts
 from lspdsl.learn.search_terms import Kind, Operation, Term, applied
 
 _LONGEST_ANSWER = 100
@@ -37,14 +37,15 @@ class Assembler:
     def __init__(self, bank: Bank, sort: Type, answers: Sequence[Native]) -> None:
         self._bank, self._sort, self._answers = bank, sort, answers
         self._counter = bank.context.counter
-        self._makers = {o.kind: o for o in bank.context.operations if o.result == sort}
+        self._makers = {o.kind: o for o in bank.context.makers(sort)}
         # Terms that give a stretch of the answer, or an element of it, by the rows where they do.
         self._pieces: defaultdict[int, list[tuple[Term, bool]]] = defaultdict(list)
         self._stretches: list[set[Native]] = []
         self._elements: list[set[Native]] = []
         if isinstance(sort, ListType):
             for answer in answers:
-                items = answer if type(answer) is tuple and len(answer) <= _LONGEST_ANSWER else ()
+                is_short = type(answer) in (tuple, str) and len(answer) <= _LONGEST_ANSWER
+                items = answer if is_short else ()
                 ends = range(len(items) + 1)
                 self._stretches.append({items[i:j] for i in ends for j in ends[i:]})
                 self._elements.append(set(items))
@@ -61,7 +62,7 @@ class Assembler:
     def assemble(self, mask: int) -> Term | None:
         rows = rows_in(mask)
         answers = _picker(rows)(self._answers)
-        if isinstance(self._sort, ListType) and all(type(each) is tuple for each in answers):
+        if isinstance(self._sort, ListType) and all(type(each) in (tuple, str) for each in answers):
             return self._list(mask, answers)
         return self._other(self._sort, mask, answers)
 
@@ -70,7 +71,9 @@ class Assembler:
         pick = _picker(rows_in(mask))
         pieces: dict[tuple[Native, ...], tuple[Term, bool]] = {}
         for term, is_list in (p for m, ps in self._pieces.items() if m & mask == mask for p in ps):
-            values = pick(term.values) if is_list else tuple(zip(pick(term.values)))
+            values = pick(term.values)
+            if not is_list and self._sort != TEXT:
+                values = tuple(zip(values))
             if values not in pieces or term.cost + is_list < pieces[values][0].cost:
                 pieces[values] = term, is_list
             self._counter.spent += 4
@@ -98,21 +101,20 @@ class Assembler:
         return None
 
     def _put_before(self, piece: Term, is_list: bool, tail: Term | None) -> Term | None:
-        if tail is None:
-            return piece if is_list else applied(self._makers[Kind.SINGLETON], piece)
-        maker = self._makers.get(Kind.JOIN if is_list else Kind.PREPEND)
-        return applied(maker, piece, tail) if maker else None
+        if tail is None and is_list:
+            return piece
+        maker = self._makers.get(
+            Kind.SINGLETON if not tail else Kind.JOIN if is_list else Kind.PREPEND
+        )
+        return applied(maker, piece, *filter(None, [tail])) if maker else None
 
     def _other(self, sort: Type, mask: int, answers: tuple[Native, ...]) -> Term | None:
-        if sort in NUMBER_SORTS and all(type(each) is int for each in answers):
+        if sort == INT and all(type(each) is int for each in answers):
             return min(self._sums(sort, mask, answers), key=lambda t: t.cost, default=None)
         if not isinstance(sort, Variant) or not all(type(each) is tuple for each in answers):
             return None
         member = answers[0][0]
-        maker = next(
-            (o for o in self._bank.context.operations if (o.result, o.detail) == (sort, member)),
-            None,
-        )
+        maker = next((o for o in self._bank.context.makers(sort) if o.detail == member), None)
         if not maker or any(each[0] != member for each in answers):
             return None
         fields = []
@@ -136,12 +138,13 @@ class Assembler:
         """Sums, differences and products of two terms, or of a term and any number."""
         is_whole = mask == (1 << len(self._answers)) - 1
         index = self._index(sort, mask, _MOST_OPERANDS if is_whole else _MOST_OPERANDS // 20)
-        plus, minus, times = (self._bank.context.find(f"{{}} {n} {{}}", sort) for n in "+-*")
+        makers = {each.form: each for each in self._bank.context.makers(sort)}
+        plus, minus, times = (makers.get(f"{{0}} {name} {{1}}") for name in "+-*")
         self._counter.spent += len(index) * len(answers)
 
         def combined(maker: Operation | None, term: Term, wanted: tuple[int, ...]) -> list[Term]:
             other = index.get(wanted)
-            if not other and len(set(wanted)) == 1 and (wanted[0] > 0 or sort == SMALL):
+            if not other and len(set(wanted)) == 1 and wanted[0] > 0:
                 other = applied(number_literal(wanted[0], sort))
             return [applied(maker, term, other)] if maker and other else []
 

@@ -5,15 +5,14 @@ first is kept: with `x` in the bank, `x + 0` is dropped.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, product
 
-from lspdsl.core.types import ListType, Type
-from lspdsl.learn.arithmetic import FAILURES
+from lspdsl.core.types import INT, RATIO, ListType, Type
 from lspdsl.learn.native_values import (
-    NUMBER_SORTS,
+    FAILURES,
     Arguments,
     Native,
     StepCounter,
@@ -25,13 +24,22 @@ from lspdsl.learn.search_terms import Kind, Operation, Term
 
 # New terms of one sort. A batch takes a few milliseconds to make, and may be empty.
 Batch = tuple[Type, list[Term]]
+Column = tuple[Native, ...]
+# The terms of one sort, by cost.
+Pools = dict[int, list[Term]]
+# Says what each of the operations that compete in a scope adds to the cost of a term.
+Pricing = Callable[[Sequence[Operation]], dict[Operation, int]]
 
 _BATCH = 100
-# These two bound the memory. Past the first, terms are still tried but no longer built upon.
-_MOST_TERMS = 150_000
+# These bound the memory. Past the first two, terms are still tried but no longer built upon.
+_MOST_TERMS = 700_000
+_TERMS_OF_ANY_BANK = 2000
 _MOST_REMEMBERED = 50_000
-_ARITHMETIC = ("{} +", "{} -", "{} *", "{} //", "{} %")
 _MAY_BE_CONSTANT = (Kind.SINGLETON, Kind.RECORD, Kind.RECURSE)
+
+
+def by_size(operations: Sequence[Operation]) -> dict[Operation, int]:
+    return {each: each.size for each in operations}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -52,11 +60,14 @@ class Bounds:
     def around(cls, values: Iterable[Native]) -> "Bounds":
         values = list(values)
         parts = max(map(weight, values), default=0)
-        number = max((abs(n) for n in atoms(tuple(values)) if type(n) is int), default=0)
-        return cls(min(150 + 3 * parts**2, 50_000), max(number * 200, 2000), 2 * parts + 16)
+        numbers = [abs(n) for n in atoms(tuple(values)) if type(n) is int]
+        number = max(numbers, default=0)
+        # A number may be counted up to.
+        parts = max(parts, min(number, 100))
+        return cls(min(150 + 3 * parts**2, 5000), max(number * 200, 2000), 2 * parts + 16)
 
     def test_for(self, sort: Type) -> Callable[[Native], bool]:
-        if sort in NUMBER_SORTS:
+        if sort in (INT, RATIO):
             return lambda value: -self.number <= value <= self.number
         if isinstance(sort, ListType) and not _nests(sort.element):
             return lambda value: len(value) <= self.parts
@@ -67,25 +78,25 @@ def _nests(sort: Type) -> bool:
     return isinstance(sort, ListType) or is_record(sort)
 
 
-class MemoTable(dict[Arguments, Native]):
+class _MemoTable(dict[Arguments, Native]):
     """Remembers what an operation gives, so that most rows cost one look-up."""
 
     def __init__(self, operation: Operation, bounds: Bounds, counter: StepCounter) -> None:
         self._function = operation.function
-        self._is_lazy = operation.kind in (Kind.AND, Kind.OR)
+        self._is_lazy = operation.kind is Kind.IF
         self._is_within = bounds.test_for(operation.result)
         self._steps = bounds.steps
         self._counter = counter
 
     def __missing__(self, given: Arguments) -> Native:
-        if given[0] is None or (None in given and not self._is_lazy):
+        if None in given and not self._is_lazy:
             return None
         counter = self._counter
-        counter.spent += 4
+        counter.spent += 6
         counter.limit = counter.spent + self._steps
         try:
             value = self._function(*given)
-            if not self._is_within(value):
+            if value is not None and not self._is_within(value):
                 value = None
         except FAILURES:
             value = None
@@ -99,83 +110,108 @@ class SearchContext:
     """What all the banks of one search share."""
 
     def __init__(self, operations: list[Operation], bounds: Bounds, counter: StepCounter) -> None:
-        self.operations = operations
         self.counter = counter
+        self.room = _MOST_TERMS
+        self.iterations = [each for each in operations if each.kind is Kind.ITERATION]
+        self.loops = [each for each in operations if each.kind is Kind.LOOP]
+        self.operations = [o for o in operations if o.kind not in (Kind.ITERATION, Kind.LOOP)]
         self._bounds = bounds
-        self._tables: dict[Operation, MemoTable] = {}
+        self._tables: dict[Operation, _MemoTable] = {}
 
-    def table(self, operation: Operation) -> MemoTable:
+    def column(self, operation: Operation) -> Callable[[Sequence[Column]], Column]:
+        """Works an operation out in every row, from the columns of its arguments."""
+        if operation.is_light:
+            function = operation.function
+            return lambda columns: tuple(map(function, *columns))
         if operation not in self._tables:
-            self._tables[operation] = MemoTable(operation, self._bounds, self.counter)
-        return self._tables[operation]
+            self._tables[operation] = _MemoTable(operation, self._bounds, self.counter)
+        look_up = self._tables[operation].__getitem__
+        return lambda columns: tuple(map(look_up, zip(*columns)))  # noqa: B905
 
-    def find(self, form: str, result: Type) -> Operation | None:
-        return next((o for o in self.operations if (o.form, o.result) == (form, result)), None)
+    def valued(self, term: Term, rows: Sequence[Arguments]) -> Term:
+        """A copy of a term without loops, with its values in these rows."""
+        operation = term.operation
+        arguments = tuple(self.valued(each, rows) for each in term.arguments)
+        if operation.kind is Kind.VARIABLE:
+            values = tuple([row[operation.detail] for row in rows])
+        elif arguments:
+            values = self.column(operation)([argument.values for argument in arguments])
+        else:
+            values = (operation.detail,) * len(rows)
+        return Term(operation, arguments, term.cost, values)
+
+    def makers(self, sort: Type) -> list[Operation]:
+        return [each for each in self.operations if each.parameters and each.result == sort]
 
 
 class Bank:
-    """Terms with their values in `rows`. A row holds the value of each variable in scope."""
+    """Terms with their values in `rows`. A row holds the value of each variable in scope.
+
+    A term that is only of use inside another is not needed until that one's cost is reached. So
+    each sort has a lag, which starts from the given `needs`, and a sort without one is not built.
+    """
 
     def __init__(
-        self, context: SearchContext, rows: Sequence[Arguments], operations: list[Operation]
+        self,
+        context: SearchContext,
+        rows: Sequence[Arguments],
+        costs: Mapping[Operation, int],
+        needs: Mapping[Type, int],
     ):
-        self.context = context
-        self.rows = rows
+        self.context, self.rows, self.costs = context, rows, costs
         self.cost = 0
         # Says which arguments of a recursive call have a result that is known, not guessed.
         self.is_known: Callable[[Arguments], bool] = lambda _: True
-        self.terms: defaultdict[Type, dict[tuple[Native, ...], Term]] = defaultdict(dict)
-        # Other sources of terms, such as comprehensions. Each adds those of the current cost.
-        self.sources: list[Callable[[], Iterator[Batch]]] = []
-        self._operations = [each for each in operations if each.parameters]
-        self._pools: defaultdict[Type, dict[int, list[Term]]] = defaultdict(dict)
+        self.terms: defaultdict[Type, dict[Column, Term]] = defaultdict(dict)
+        self.pools: defaultdict[Type, Pools] = defaultdict(dict)
+        # Another source of terms, such as loops. It adds those that are due at the current cost.
+        self.feed: Callable[[], Iterable[Batch]] = tuple
+        calls = [each for each in costs if each.parameters and each.kind is not Kind.LOOP]
+        self.lags = _lags(calls, costs, needs)
+        self._calls = [
+            (each, self.lags[each.result], [self.pools[sort] for sort in each.parameters])
+            for each in calls
+            if each.result in self.lags
+        ]
         self._waiting: defaultdict[int, list[tuple[Type, Term]]] = defaultdict(list)
-        self._room = _MOST_TERMS
-        for operation in operations:
+        self._count = 0
+        for operation, cost in costs.items():
             if not operation.parameters:
-                self.schedule(operation.result, Term(operation, (), operation.cost))
+                self.schedule(operation.result, Term(operation, (), cost))
 
     def schedule(self, sort: Type, term: Term) -> None:
         """Add a term to the bank once enumeration reaches its cost."""
-        self._waiting[term.cost].append((sort, self.valued(term)))
-
-    def valued(self, term: Term) -> Term:
-        operation, arguments = term.operation, tuple(map(self.valued, term.arguments))
-        if operation.kind is Kind.VARIABLE:
-            return Term(operation, (), term.cost, tuple(row[operation.detail] for row in self.rows))
-        if not arguments:
-            return Term(operation, (), term.cost, (operation.detail,) * len(self.rows))
-        calls = zip(*(argument.values for argument in arguments), strict=True)
-        values = tuple(map(self.context.table(operation).__getitem__, calls))
-        return Term(operation, arguments, term.cost, values, self._unsure(operation, arguments))
-
-    def pool(self, sort: Type, cost: int) -> list[Term]:
-        return self._pools[sort].get(cost, [])
+        if sort in self.lags:
+            self._waiting[term.cost + self.lags[sort]].append((sort, term))
 
     def grow(self) -> Iterator[Batch]:
         """Make the terms of the next cost."""
         self.cost += 1
-        for sort, term in self._waiting.pop(self.cost, ()):
+        self.context.counter.spent += 5 * len(self._calls)
+        for sort, waiting in self._waiting.pop(self.cost, ()):
+            term = self.context.valued(waiting, self.rows)
+            term.unsure = self._unsure(term.operation, term.arguments)
             yield self.admit(sort, [term])
-        for operation in self._operations:
-            for pools in self._choices(operation.parameters, self.cost - operation.cost):
-                if operation.commutes and pools[0][0].cost > pools[1][0].cost:
+        for operation, lag, pools in self._calls:
+            cost = self.cost - lag
+            for chosen in choices(pools, cost - self.costs[operation]):
+                if operation.commutes and chosen[0][0].cost > chosen[1][0].cost:
                     continue
-                tuples = product(*pools)
+                tuples = product(*chosen)
                 while chunk := list(islice(tuples, _BATCH)):
-                    yield self.admit(operation.result, self._apply(operation, chunk))
-        for source in self.sources:
-            yield from source()
+                    yield self.admit(operation.result, self._apply(operation, chunk, cost))
+        yield from self.feed()
 
     def admit(self, sort: Type, terms: Iterable[Term]) -> Batch:
-        """Keep the terms that are equivalent to none in the bank."""
+        """Keep the terms that are equivalent to none in the bank. They have one cost."""
         known = self.terms[sort]
-        if self._room <= 0:
+        if self.context.room <= 0 and self._count > _TERMS_OF_ANY_BANK:
             return sort, [term for term in terms if term.values not in known]
         new = [term for term in terms if known.setdefault(term.values, term) is term]
         if new:
-            self._room -= len(new)
-            self._pools[sort].setdefault(self.cost, []).extend(new)
+            self._count += len(new)
+            self.context.room -= len(new)
+            self.pools[sort].setdefault(new[0].cost, []).extend(new)
         return sort, new
 
     def _unsure(self, operation: Operation, arguments: tuple[Term, ...]) -> int:
@@ -187,33 +223,42 @@ class Bank:
             unsure |= mask_of(tuple(not (None in call or self.is_known(call)) for call in calls))
         return unsure
 
-    def _choices(self, sorts: tuple[Type, ...], cost: int) -> Iterator[tuple[list[Term], ...]]:
-        """Pools for the arguments, whose costs add up to `cost`."""
-        pools = self._pools[sorts[0]]
-        if len(sorts) == 1:
-            yield from [(pools[cost],)] if cost in pools else []
-            return
-        for first in [each for each in pools if each < cost]:
-            for others in self._choices(sorts[1:], cost - first):
-                yield pools[first], *others
-
-    def _apply(self, operation: Operation, chunk: list[tuple[Term, ...]]) -> Iterator[Term]:
-        look_up = self.context.table(operation).__getitem__
-        known = self.terms[operation.result]
+    def _apply(
+        self, operation: Operation, chunk: list[tuple[Term, ...]], cost: int
+    ) -> Iterator[Term]:
+        column, rows = self.context.column(operation), len(self.rows)
         may_be_constant = operation.kind in _MAY_BE_CONSTANT
-        # The language works out `a - b` in the sort of its operands, whatever it is widened to.
-        is_arithmetic = operation.result in NUMBER_SORTS and operation.form.startswith(_ARITHMETIC)
-        self.context.counter.spent += len(chunk) * (4 + len(self.rows) // 2)
+        self.context.counter.spent += len(chunk) * (8 + rows * (1 + operation.is_on_lists))
         for arguments in chunk:
-            columns = [argument.values for argument in arguments]
-            values = tuple(map(look_up, zip(*columns)))  # noqa: B905
-            if values in known:
-                continue
-            distinct = {*values, None}
-            if len(distinct) <= 2 - may_be_constant or (is_arithmetic and _is_narrow(arguments)):
-                continue
-            yield Term(operation, arguments, self.cost, values, self._unsure(operation, arguments))
+            values = column([argument.values for argument in arguments])
+            if len({*values, None}) > 2 - may_be_constant:
+                yield Term(operation, arguments, cost, values, self._unsure(operation, arguments))
 
 
-def _is_narrow(arguments: tuple[Term, ...]) -> bool:
-    return all(each.operation.kind in (Kind.WIDEN, Kind.LITERAL) for each in arguments)
+def choices(pools: Sequence[Pools], cost: int) -> Iterator[tuple[list[Term], ...]]:
+    """A pool for each argument, such that their costs add up to `cost`."""
+    first, *others = pools
+    if not others:
+        yield from [(first[cost],)] if cost in first else []
+        return
+    for share in [each for each in first if each < cost]:
+        for rest in choices(others, cost - share):
+            yield first[share], *rest
+
+
+def _lags(
+    calls: Sequence[Operation], costs: Mapping[Operation, int], needs: Mapping[Type, int]
+) -> dict[Type, int]:
+    """Shortest paths from what is needed. An argument is due a cost before what is made of it."""
+    steps: defaultdict[Type, dict[Type, int]] = defaultdict(dict)
+    for call in calls:
+        step, onward = costs[call] + len(call.parameters) - 2, steps[call.result]
+        for sort in call.parameters:
+            onward[sort] = min(step, onward.get(sort, step))
+    lags, pending = dict(needs), list(needs)
+    for result in pending:
+        for sort, step in steps[result].items():
+            if sort not in lags or lags[result] + step < lags[sort]:
+                lags[sort] = lags[result] + step
+                pending.append(sort)
+    return lags

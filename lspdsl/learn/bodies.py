@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, count
 
 from lspdsl.core.types import Signature
-from lspdsl.learn.native_values import Arguments, Native, StepCounter, sort_of
-from lspdsl.learn.search_terms import Operation, Term, evaluate, variable
+from lspdsl.learn.native_values import Arguments, Exhausted, Native, StepCounter, sort_of, weight
+from lspdsl.learn.search_terms import Frame, Operation, Term, variable
 
-_MADE_UP = re.compile(r"([a-z]|rest|others|left|right|inner|value|found)\d*")
+_MADE_UP = re.compile(r"([xy]|rest|others|left|right|inner|value)\d*")
+_LARGEST_RESULT = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ class Procedure:
     bodies: tuple[Term | None, ...]
     counter: StepCounter = field(repr=False)
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.split.size + sum(body.size for body in self.bodies if body)
 
@@ -76,17 +77,20 @@ class Procedure:
         # their identities valid, and those are cheaper than their hashes.
         key = tuple([(id(each),) if type(each) is tuple else each for each in given])
         if key not in made:
-            self.counter.spent += 10
+            self.counter.spent += 10 + self.size
             self.counter.step()
             number, scope = self.split.enter(given)
             if not (body := self.bodies[number]):
                 raise Undecided
-            made[key] = given, evaluate(body, scope, self.counter, partial(self._run, made))
+            value = body.code(Frame(self.counter, partial(self._run, made)), scope)
+            if weight(value, _LARGEST_RESULT) > _LARGEST_RESULT:
+                raise Exhausted
+            made[key] = given, value
         return made[key][1]
 
 
 def may_be_variable(name: str, signature: Signature) -> bool:
-    """Whether a parameter has this name, or a variable that the search makes up could."""
+    """Whether a parameter has this name, or a part of a case could."""
     return name in dict(signature.parameters) or bool(_MADE_UP.fullmatch(name))
 
 

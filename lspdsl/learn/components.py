@@ -1,10 +1,12 @@
 """The components of a search: the sorts that are relevant to a task, and the operations on them."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial, reduce
 from itertools import product
 
-from lspdsl.core.symbols import BOOL, CHAR, DIGIT
-from lspdsl.core.types import NAT, ListType, Signature, Type, TypeVariable, Variant
+from lspdsl.core.symbols import BOOL, CHAR
+from lspdsl.core.types import INT, NAT, TEXT, ListType, Signature, Type, TypeVariable
 from lspdsl.errors import SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.context import Context
@@ -12,25 +14,25 @@ from lspdsl.language.checker.program import Program
 from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared, declared_in, find
 from lspdsl.language.syntax import ast
-from lspdsl.learn.arithmetic import Function, TaskKey, key_of
 from lspdsl.learn.bodies import may_be_variable
+from lspdsl.learn.forms import forms_on, mentions
+from lspdsl.learn.function_parameters import is_function
 from lspdsl.learn.native_values import (
-    SMALL,
+    Function,
     Native,
     NoValue,
+    TaskKey,
     conforms,
-    field_sorts,
-    is_record,
     is_several,
+    key_of,
     result_type,
     sort_of,
+    sorts_in,
     to_native,
 )
-from lspdsl.learn.primitives import built_in
-from lspdsl.learn.search_terms import PLAIN, Kind, Operation, literal
+from lspdsl.learn.search_terms import PLAIN, Kind, Operation, call_form, literal
 from lspdsl.learn.translation import Translator
 
-_MOST_SORTS = 40
 # Added to an operation that makes a sort which the task's signature has no part in.
 _DETOUR = 2
 
@@ -47,21 +49,31 @@ def called_by(*roots: tast.Node) -> set[TaskKey]:
     return {key_of(task.signature) for task in seen}
 
 
-def _sorts_in(types: Iterable[Type]) -> list[Type]:
-    """The sorts of these types and of all their parts."""
-    sorts = list(dict.fromkeys(map(sort_of, types)))
-    for sort in sorts:
-        inner: list[Type] = []
-        if isinstance(sort, ListType):
-            inner = [sort.element]
-        elif isinstance(sort, Variant) and is_record(sort) and len(sorts) < _MOST_SORTS:
-            inner = [field for member in sort.cases for field in field_sorts(sort, member)]
-        sorts += [each for each in dict.fromkeys(inner) if each not in sorts]
-    return sorts
-
-
 def _types_in(signature: Signature) -> list[Type]:
     return [*signature.parameter_types, result_type(signature.results)]
+
+
+def _ways_round(signature: Signature, near: list[Type]) -> Iterator[Type]:
+    """The sorts that Python's forms pass through: positions, digits, words, pieces of a list."""
+    yield ListType(INT)
+    yield from (ListType(each.element) for each in near if isinstance(each, ListType))
+    if CHAR in near or not any(isinstance(each, ListType) for each in near):
+        yield TEXT
+    if CHAR in near:
+        yield ListType(TEXT)
+    for sort in map(sort_of, signature.parameter_types):
+        if isinstance(sort, ListType) and not isinstance(sort.element, ListType):
+            yield ListType(sort)
+
+
+def _is_detour(operation: Operation, near: list[Type]) -> bool:
+    """The forms that lead out of the near sorts have sizes that allow for it."""
+    if operation.result in near or is_several(operation.result) or not operation.parameters:
+        return False
+    if operation.kind in (Kind.ITERATION, Kind.LOOP):
+        return False
+    is_way_out = operation.kind is Kind.CALL and not operation.task
+    return not is_way_out or any(sort not in near for sort in operation.parameters)
 
 
 class Components:
@@ -73,9 +85,12 @@ class Components:
         self.tasks: dict[tast.Task, str] = {}
         self._constants: dict[str, tuple[str, tast.Expression]] = {}
         self._calls: dict[tast.Task, set[TaskKey]] = {}
+        self.declared = {each.name.text for each in declared_in(module)}
         for owner in module, *module.imports.values():
             for declared in declared_in(owner):
                 if declared.kind == "task" and (name := self._name_for(declared)):
+                    if program.desugarer.function(owner, declared.node).is_template:
+                        continue
                     task = program.task(declared)
                     if task.signature.parameters and task.signature.results and not task.emits:
                         self.tasks[task] = name
@@ -87,33 +102,28 @@ class Components:
         self,
         signature: Signature,
         unfilled: Collection[TaskKey] = (),
-        withheld: Collection[TaskKey] = (),
+        withheld: Collection[TaskKey | str] = (),
     ) -> list[Operation]:
-        """No operation leads to an `unfilled` task, and none is itself a `withheld` one."""
+        """No operation leads to an `unfilled` task, and none is a `withheld` task or form."""
         tasks = [task for task in self.tasks if self._calls[task].isdisjoint(unfilled)]
         tasks = [task for task in tasks if key_of(task.signature) not in withheld]
-        near = _sorts_in([*_types_in(signature), NAT, BOOL])
-        # A character has a code.
-        near += [SMALL] * (CHAR in near and SMALL not in near)
-        sorts = _sorts_in([*near, *self._detours(tasks, near)])
-        operations = [each for each in built_in(self._program, sorts) if each.task not in withheld]
-        if ListType(DIGIT) in _types_in(signature):
-            # `+` has no meaning on a list of digits. Its task can still be called by name.
-            operations = [
-                o for o in operations if (o.kind, o.result) != (Kind.JOIN, ListType(SMALL))
-            ]
-        as_operators = {(each.task, each.parameters) for each in operations}
-        calls = (call for task in tasks for call in self._calls_of(task, sorts))
-        operations += [call for call in calls if (call.task, call.parameters) not in as_operators]
+        near = sorts_in([*_types_in(signature), INT, BOOL])
+        sorts = sorts_in([*near, *_ways_round(signature, near), *self._detours(tasks, near)])
+        # A name of the user's hides the built-in.
+        hidden = {*dict(signature.parameters), *self.declared}
+        operations = [each for each in forms_on(sorts) if not mentions(each, hidden)]
+        operations += [call for task in tasks for call in self._calls_of(task, sorts)]
+        operations = [each for each in operations if each.form not in withheld]
+        operations += [fold for each in operations for fold in _folds_with(each, sorts)]
         for name, (full_name, node) in self._constants.items():
             if (sort := sort_of(node.type)) in sorts:
                 value = to_native(tast.literal_value(node), node.type)
                 text = full_name if may_be_variable(name, signature) else name
                 operations.append(literal(text, sort, value))
-        for each in operations:
-            if each.result not in near and not is_several(each.result):
-                each.size = each.cost = each.size + _DETOUR * (each.kind is not Kind.LITERAL)
-        return operations
+        return [
+            replace(each, size=each.size + _DETOUR) if _is_detour(each, near) else each
+            for each in operations
+        ]
 
     def _name_for(self, declared: Declared) -> str | None:
         for text in declared.name.text, declared.full_name:
@@ -147,7 +157,10 @@ class Components:
     def _bound(self, task: tast.Task, sorts: list[Type]) -> dict[tuple[Type, ...], Signature]:
         """The task's signature for each choice of sorts for its type variables."""
         variables = _variables_of(task)
-        choices = product([s for s in sorts if not is_several(s)], repeat=min(len(variables), 3))
+        choices = product(
+            [s for s in sorts if not is_several(s) and not is_function(s)],
+            repeat=min(len(variables), 3),
+        )
         return {
             choice: task.signature.bind(dict(zip(variables, choice, strict=False)))
             for choice in choices
@@ -160,28 +173,44 @@ class Components:
             *parameters, result = map(sort_of, _types_in(signature))
             if not all(sort in sorts for sort in (*parameters, result)):
                 continue
-            if not (function := self._function(task, choice)):
+            if not (function := self._function(task, choice, signature)):
                 continue
             # A library task's defaults are where it keeps a running total: they are left alone.
             least = max(len(parameters) - len(defaults), 1)
             for count in sorted({least, len(parameters) if self._is_users(task) else least}):
-                form = f"{self.tasks[task]}({', '.join(['{}'] * count)})"
+                form = call_form(self.tasks[task], count)
+                if is_function(parameters[0]):
+                    form = form.replace(f"{self.tasks[task]}({{0}}, ", "{0}(")
                 omitted = defaults[len(defaults) - len(parameters) + count :]
                 call = _guarded(function, signature.parameter_types[:count], omitted)
                 key = key_of(task.signature)
                 yield Operation(form, tuple(parameters[:count]), result, call, size, task=key)
 
-    def _function(self, task: tast.Task, choice: tuple[Type, ...]) -> Function | None:
+    def _function(
+        self, task: tast.Task, choice: tuple[Type, ...], signature: Signature
+    ) -> Function | None:
         bound = dict(zip(_variables_of(task), choice, strict=False))
         if compared := [sort for variable, sort in bound.items() if variable.comparable]:
-            if not all(sort in (NAT, CHAR) or isinstance(sort, TypeVariable) for sort in compared):
+            if not all(sort in (INT, CHAR) or isinstance(sort, TypeVariable) for sort in compared):
                 return None
             # On the search's values, the version for numbers serves all of these.
             context = Context(self._program, self._module, self._module)
             task = self._program.use(context, task, dict.fromkeys(bound, NAT), task.span)
             # Asking for a task makes the program check the bodies that are waiting.
             self._program.library_task(NAT, "<")
-        return self._translator.task(task)
+        return self._translator.task(task, signature)
+
+
+def _folds_with(call: Operation, sorts: list[Type]) -> Iterator[Operation]:
+    """`reduce`, if this is the call of a function parameter that it could be given."""
+    if call.form == "{0}({1}, {2})" and call.parameters[1] == call.result:
+        function, start, element = call.parameters
+
+        def fold(given: Native, items: Native, first: Native) -> Native:
+            return reduce(partial(call.function, given), items, first)
+
+        if (items := ListType(element)) in sorts:
+            yield Operation("reduce({0}, {1}, {2})", (function, items, start), start, fold, 1)
 
 
 def _variables_of(task: tast.Task) -> list[TypeVariable]:

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lspdsl.core.symbols import CHAR, SymbolSet
 from lspdsl.core.types import INT, RATIO, ListType, Type, Variant
+from lspdsl.learn.function_parameters import is_function
 from lspdsl.learn.native_values import (
-    NUMBER_SORTS,
-    SMALL,
     Arguments,
     Native,
     atoms,
@@ -21,6 +20,7 @@ FITTED = PLAIN + 2
 _PLAIN_NUMBERS = {0: PLAIN, 1: PLAIN + 1, 2: PLAIN + 1} | dict.fromkeys(range(3, 11), FITTED + 1)
 _MOST_RECURRING = 16
 _MOST_MENTIONED = 40
+_MOST_MARKS = 4
 
 
 def number_literal(number: Native, sort: Type) -> Operation:
@@ -35,18 +35,17 @@ def literals(
     suggested = _suggested(pairs)
     for sort in sorts:
         sizes: dict[Native, int] = {}
-        if sort in NUMBER_SORTS:
-            is_signed = sort in (SMALL, INT, RATIO)
-            sizes = _PLAIN_NUMBERS | ({-1: FITTED} if is_signed else {})
+        if sort in (INT, RATIO):
+            sizes = _PLAIN_NUMBERS | {-1: FITTED, 10: PLAIN + 1}
             for atom, size in suggested.items():
-                if type(atom) is int and (is_signed or atom >= 0):
+                if type(atom) is int:
                     sizes[atom] = min(size, sizes.get(atom, size))
         elif sort == CHAR:
             sizes = {atom: size for atom, size in suggested.items() if type(atom) is str}
-        elif isinstance(sort, SymbolSet):
+        elif isinstance(sort, SymbolSet) and not is_function(sort):
             sizes = {to_native(member, sort): PLAIN for member in sort.members}
         elif isinstance(sort, ListType):
-            sizes = {(): PLAIN}
+            sizes = {to_native([], sort): PLAIN}
         elif isinstance(sort, Variant):
             sizes = {(member,): PLAIN for member, fields in sort.cases.items() if not fields}
         for value, size in sizes.items():
@@ -76,4 +75,11 @@ def _suggested(pairs: Sequence[tuple[Arguments, Native]]) -> dict[Native, int]:
     sizes |= dict.fromkeys(never_kept[:2], FITTED + 1)
     often = max(2, len(pairs) // 3)
     common = [atom for atom, count in answered.most_common() if count >= often and added[atom]]
-    return sizes | dict.fromkeys(common[:_MOST_RECURRING], FITTED)
+    sizes |= dict.fromkeys(common[:_MOST_RECURRING], FITTED)
+    # A blank or a mark that keeps coming up is likely to have a meaning.
+    marks = [a for a, count in mentioned.most_common() if count >= often and _is_mark(a)]
+    return sizes | dict.fromkeys(marks[:_MOST_MARKS], FITTED - 1)
+
+
+def _is_mark(atom: Native) -> bool:
+    return type(atom) is str and not atom.isalnum()

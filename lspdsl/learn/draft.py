@@ -38,6 +38,8 @@ class Draft:
         blocks = (node.body for node in declarations if isinstance(node, ast.Task | ast.Property))
         indents = [before for body in blocks if (before := _before(body[0].span)).isspace()]
         self._indent = indents[0] if indents else "    "
+        # Lines to put at the end.
+        self.additions: list[str] = []
 
     def for_checking(self, bodies: Bodies) -> str:
         """The text with these bodies. Any other fails, on its own line, so no line moves."""
@@ -76,13 +78,16 @@ class Draft:
             if body is _STUB:
                 new = [before + body[0][1] + after]
             elif before.isspace():
-                new = [before + self._indent * level + words for level, words in body]
+                new = [before + self._indent * n + words if n >= 0 else words for n, words in body]
                 new[0] += after
             else:
                 new = [before.rstrip() + after]
                 new += [self._indent * (level + 1) + words for level, words in body]
             lines[hole.line - 1] = (ending or lines[0][1] or "\n").join(new), ending
-        return "".join(line + ending for line, ending in lines)
+        text, newline = "".join(line + ending for line, ending in lines), lines[0][1] or "\n"
+        if self.additions and not text.endswith(("\n", "\r")):
+            text += newline
+        return text + "".join(line + newline for line in self.additions)
 
 
 def _before(span: Span) -> str:

@@ -14,16 +14,17 @@ from lspdsl.errors import LspError, SpecError
 from lspdsl.language.checker.program import Program, check_program
 from lspdsl.language.modules import Module
 from lspdsl.language.names import declared_in
-from lspdsl.learn.arithmetic import TaskKey
 from lspdsl.learn.bodies import Procedure
 from lspdsl.learn.components import Components, called_by
 from lspdsl.learn.confirmation import violation
 from lspdsl.learn.draft import Bodies, Draft
+from lspdsl.learn.function_parameters import FirstOrder, first_order
 from lspdsl.learn.guide.predictor import Guide
-from lspdsl.learn.native_values import OutOfTime, StepCounter, literal_text
+from lspdsl.learn.native_values import OutOfTime, StepCounter, TaskKey
 from lspdsl.learn.printing import IndentedLine, body_lines
-from lspdsl.learn.problem import ExampleReader, Failing, Problem, constraints_on
-from lspdsl.learn.search import DistinguishingInput, Outcome, Search
+from lspdsl.learn.problem import ExampleReader, Problem, constraints_on
+from lspdsl.learn.questions import Ambiguity
+from lspdsl.learn.search import RIVALRY, Outcome, Search
 from lspdsl.learn.translation import Translator
 from lspdsl.training.settings import read_settings
 from lspdsl.verification.examples import run_examples
@@ -40,7 +41,12 @@ _UNSEARCHED = "no time was left to search for it, so raise --timeout"
 _UNCONFIRMED = (
     "one fits, but running the examples and properties on it takes longer: raise --timeout"
 )
+_INTERRUPTED = "the search was interrupted"
 _EXHAUSTED = "nothing that fits is shorter than its examples: add some"
+_NOT_FIRST_ORDER = (
+    "`learn` needs a function to be passed by position, as a task or as a lambda that reads only "
+    "its own parameters, and with numbers for any type variables"
+)
 _ENTANGLED = "whatever calls it calls another unfilled task too: add examples of it alone"
 
 
@@ -48,17 +54,11 @@ _ENTANGLED = "whatever calls it calls another unfilled task too: add examples of
 class Options:
     timeout: float = 60
     guide: Guide | None = None
-    # Tasks that no body may call, by name or through an operator.
-    withheld: Collection[TaskKey] = ()
+    # Tasks that no body may call, and forms that none may use.
+    withheld: Collection[TaskKey | str] = ()
     clock: Callable[[], float] = time.monotonic
-
-
-@dataclass(frozen=True)
-class Ambiguity:
-    """For one call: the example that a procedure would pass, and that of its alternative."""
-
-    ours: str
-    theirs: str
+    # Gives the example that settles an ambiguity, or None to leave it open.
+    ask: Callable[[Ambiguity], str | None] | None = None
 
 
 @dataclass
@@ -71,12 +71,27 @@ class Learnt:
 
 
 def learn(path: Path, options: Options) -> Learnt:
-    deadline = options.clock() + options.timeout
-    learnt = Learnt(Draft(path))
-    if not learnt.draft.holes:
+    deadline, draft = options.clock() + options.timeout, Draft(path)
+    if not draft.holes:
         raise LspError(f"{display_name(path)} has no task with `...` for its body")
     # Faulty settings would otherwise be held against every candidate.
     read_settings(folder_of(path))
+    learnt = _fill(draft, options, deadline)
+    while options.ask and learnt.ambiguities:
+        if not (example := options.ask(next(iter(learnt.ambiguities.values())))):
+            break
+        draft.additions.append(example)
+        try:
+            learnt = _fill(draft, options, options.clock() + options.timeout)
+        except (KeyboardInterrupt, SpecError) as stop:
+            # The answers are kept, whatever happens to the search.
+            why = stop.diagnostics[0].title if isinstance(stop, SpecError) else _INTERRUPTED
+            return Learnt(draft, missing=dict.fromkeys(draft.holes, why))
+    return learnt
+
+
+def _fill(draft: Draft, options: Options, deadline: float) -> Learnt:
+    learnt = Learnt(draft)
     try:
         goes_on = _Round(learnt, options, deadline).run()
     except SpecError as error:
@@ -101,9 +116,17 @@ def learn(path: Path, options: Options) -> Learnt:
     return learnt
 
 
-def _checked(draft: Draft, bodies: Bodies) -> tuple[Program, Module]:
-    program = check_program(draft.path, {draft.path: draft.for_checking(bodies)})
-    return program, _module_of(program, draft)
+def _checked(draft: Draft, bodies: Bodies) -> tuple[Program, FirstOrder]:
+    """The program that the search sees."""
+    text = draft.for_checking(bodies)
+    program = check_program(draft.path, {draft.path: text})
+    spec = first_order(display_name(draft.path), text, draft.holes.keys() - bodies.keys())
+    try:
+        return check_program(
+            draft.path, {draft.path: spec.text}
+        ) if spec.functions else program, spec
+    except SpecError as error:
+        raise LspError(f"{_NOT_FIRST_ORDER} ({error.diagnostics[0].title})") from None
 
 
 def _module_of(program: Program, draft: Draft) -> Module:
@@ -115,7 +138,8 @@ class _Round:
 
     def __init__(self, learnt: Learnt, options: Options, deadline: float) -> None:
         self._learnt, self._options, self._deadline = learnt, options, deadline
-        self._program, self._module = _checked(learnt.draft, learnt.bodies)
+        self._program, self._spec = _checked(learnt.draft, learnt.bodies)
+        self._module = _module_of(self._program, learnt.draft)
         names = [name for name in learnt.draft.holes if name not in learnt.bodies]
         self._unfilled = {name: (self._module.id, name) for name in names}
         self._translators: dict[str, Translator] = {}
@@ -184,9 +208,14 @@ class _Round:
             problem.operations = components.operations(
                 problem.signature, self._unfilled.values(), options.withheld
             )
-            if options.guide:
-                options.guide.steer(problem)
-            self._searches[name] = Search(problem, partial(self._confirm, problem))
+            problem.declared = components.declared
+            self._searches[name] = Search(
+                problem,
+                partial(self._confirm, problem),
+                options.guide.adviser if options.guide else None,
+                # One who is ready to answer would rather hear of a rival too many.
+                3 * RIVALRY if options.ask else RIVALRY,
+            )
         return self._searches[name]
 
     def _turn(self, problem: Problem) -> Outcome:
@@ -198,7 +227,7 @@ class _Round:
             learnt.bodies[name] = body_lines(outcome.procedure, problem.signature)
             del learnt.missing[name]
             if outcome.distinguishing:
-                learnt.ambiguities[name] = _ambiguity(problem, outcome.distinguishing)
+                learnt.ambiguities[name] = Ambiguity.of(problem, outcome.distinguishing, self._spec)
             return outcome
         learnt.missing[name] = _EXHAUSTED if outcome.is_exhausted else self._timed_out(_ADVICE)
         if problem.violation:
@@ -227,14 +256,3 @@ class _Round:
         constraints = constraints_on(module, self._unfilled[name], self._unfilled.values())
         end = max(self._deadline, clock() + _GRACE)
         return violation(constraints, problem, lambda: clock() > end)
-
-
-def _ambiguity(problem: Problem, distinguishing: DistinguishingInput) -> Ambiguity:
-    call = problem.call_text(distinguishing.given)
-    return Ambiguity(
-        *(
-            f"example {call} "
-            + ("fails" if answer == Failing() else f"== {literal_text(answer, problem.result)}")
-            for answer in (distinguishing.ours, distinguishing.theirs)
-        )
-    )

@@ -25,22 +25,35 @@ def _bits(value: Native) -> float:
     if type(value) is int:
         # Less than its length, since a number of about the right size is easy to come by.
         return 0.7 * log2(abs(value) + 2) + 0.6
-    return 4.5 if isinstance(value, str) else 1 if isinstance(value, bool) else 2
+    if type(value) is str:
+        return 4.5 * len(value) or 1
+    return 1 if isinstance(value, bool) else 2
+
+
+def bits_in(answers: Iterable[Native]) -> float:
+    return sum(map(_bits, answers))
 
 
 def largest_plain(answers: Iterable[Native]) -> int:
-    return int(sum(map(_bits, answers))) + _BENEFIT_OF_DOUBT
+    return int(bits_in(answers)) + _BENEFIT_OF_DOUBT
 
 
 def largest_fitted(answers: Iterable[Native]) -> int:
-    return int(sum(map(_bits, answers)) * _FITTED_SHARE) + _BENEFIT_OF_DOUBT
+    return int(bits_in(answers) * _FITTED_SHARE) + _BENEFIT_OF_DOUBT
+
+
+def is_spelled(term: Term) -> bool:
+    """Whether a term that only one example reaches hard-codes that example's answer."""
+    fitted = sum(
+        t.operation.kind is Kind.LITERAL and t.operation.size >= FITTED for t in term.walk()
+    )
+    return fitted > 1 or (not term.places() and spells_an_answer(term))
 
 
 def spells_an_answer(term: Term) -> bool:
     """Whether a term could be a hard-coded answer to one example."""
     parts = [each.operation for each in term.walk()]
     numbers = [each for each in parts if each.kind is Kind.LITERAL and type(each.detail) is int]
-    is_fixed = all(each.kind is not Kind.VARIABLE for each in parts)
     return any(each.kind is Kind.LITERAL and each.size >= FITTED for each in parts) or (
-        is_fixed and any(each.detail > 1 for each in numbers)
+        not term.places() and any(each.detail > 1 for each in numbers)
     )

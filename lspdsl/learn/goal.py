@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from operator import eq, is_not
 
 from lspdsl.core.symbols import BOOL, quote
-from lspdsl.core.types import Type
+from lspdsl.core.types import INT, ListType, Type, Variant
 from lspdsl.learn.assembly import Assembler, rows_in
 from lspdsl.learn.bank import Bank, mask_of
 from lspdsl.learn.evidence import LONE_ARM, spells_an_answer
-from lspdsl.learn.native_values import NUMBER_SORTS, Native, NoValue
+from lspdsl.learn.native_values import Native, NoValue, field_sorts, is_record
 from lspdsl.learn.problem import Failing
 from lspdsl.learn.search_terms import IF, PLAIN, Kind, Operation, Term, applied, choice
 
@@ -27,6 +27,7 @@ _MOST_VAGUE = 60
 _CHEAP_TEST = 8
 _ROWS_FOR_THREE_TESTS = 12
 _LEAST_WORK = 20_000
+_TEST_LAG = 1
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,16 @@ def failure(message: str, sort: Type) -> Term:
         raise NoValue(message)
 
     return applied(Operation(f"fail {quote(message, chr(34))}", (), sort, fail, PLAIN, Kind.FAIL))
+
+
+def needs_of(sort: Type) -> dict[Type, int]:
+    """The lag of each sort that a goal takes terms of: tests, and the parts of its answers."""
+    needs: dict[Type, int] = {BOOL: _TEST_LAG}
+    if isinstance(sort, ListType):
+        needs[sort.element] = 1
+    elif isinstance(sort, Variant) and is_record(sort):
+        needs |= {field: 1 for member in sort.cases for field in field_sorts(sort, member)}
+    return needs | {sort: 0}
 
 
 class Goal:
@@ -146,7 +157,7 @@ class Goal:
     def _fitted(self, largest: int, work: int) -> Finding:
         self._covering.clear()
         # Sums of earlier results fit almost any smooth sequence.
-        is_too_easy = self._recurs and self._sort in NUMBER_SORTS
+        is_too_easy = self._recurs and self._sort == INT
         term = None if is_too_easy else self._assembler.assemble(self._all)
         yield from self._new([term] if term and term.cost <= largest else [])
         most_tests = 2 + (len(self._wanted) >= _ROWS_FOR_THREE_TESTS)
@@ -222,7 +233,7 @@ class Goal:
         """Chains of exactly `tests` tests, each with an answer, and a last answer."""
         reserve = PLAIN + (tests - 1) * 7
         for number, test in enumerate(self._tests):
-            left = budget - IF.cost - test.term.cost
+            left = budget - IF.size - test.term.cost
             if left < PLAIN + reserve:
                 return
             self._counter.spent += 2
@@ -256,13 +267,13 @@ def _may_give(term: Term, row: int, wanted: Native) -> bool | None:
     kind, arguments = term.operation.kind, term.arguments
     if kind is Kind.RECURSE:
         return True
-    if type(wanted) is not tuple:
+    if type(wanted) not in (tuple, str):
         return None
     parts: tuple[Native, ...]
     if kind is Kind.PREPEND and wanted:
         parts = wanted[0], wanted[1:]
     elif kind is Kind.SINGLETON and len(wanted) == 1:
-        parts = wanted
+        parts = tuple(wanted)
     elif kind is Kind.RECORD and wanted[0] == term.operation.detail:
         parts = wanted[1:]
     else:

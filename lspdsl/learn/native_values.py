@@ -1,34 +1,39 @@
 """Values and types as the search holds them.
 
-A number is an `int` or a `Fraction`, a truth value a `bool`, a list a tuple, and a record the tuple
-of its member and its fields. None stands for a call that gave no value.
+A number is an `int` or a `Fraction`, a truth value a `bool`, a text a `str`, another list a tuple,
+and a record the tuple of its member and its fields. None stands for a call that gave no value.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any
 
 from lspdsl.core.numbers import number_of, number_value
 from lspdsl.core.symbols import BOOL, CHAR, FALSE, TRUE, Member, SymbolSet, truth
 from lspdsl.core.types import (
+    INT,
+    NAT,
     NUMBER_TYPES,
+    TEXT,
     ListType,
+    Signature,
     Type,
     TypeVariable,
     Variant,
 )
 from lspdsl.core.values import Value, show, show_several
-from lspdsl.language.analysis.terms import ANY_NUMBER
 
 Native = Any
 Arguments = tuple[Native, ...]
+Function = Callable[..., Native]
+# A task as its module declares it, whatever types it is used with.
+TaskKey = tuple[str, str]
 
-# The sort of every set of number symbols. Whether a number stays in its set, the checker decides.
-SMALL = ANY_NUMBER
-NUMBER_SORTS: tuple[Type, ...] = (SMALL, *NUMBER_TYPES)
 # Several results are held as one record with this member.
 TOGETHER = Member("", "")
 _STEPS_BETWEEN_LOOKS = 1000
+_MOST_SORTS = 40
 
 
 class NoValue(Exception):
@@ -37,6 +42,18 @@ class NoValue(Exception):
 
 class Exhausted(NoValue):
     """A run went on for too long, which says nothing about its answer."""
+
+
+# How Python's forms, and translated tasks, say that a run has failed.
+FAILURES = (
+    NoValue,
+    ArithmeticError,
+    LookupError,
+    ValueError,
+    TypeError,
+    RecursionError,
+    StopIteration,
+)
 
 
 class OutOfTime(Exception):
@@ -65,6 +82,10 @@ class StepCounter:
                 raise OutOfTime
 
 
+def key_of(signature: Signature) -> TaskKey:
+    return signature.declaring_module, signature.name
+
+
 def result_type(results: Sequence[Type]) -> Type:
     if len(results) == 1:
         return results[0]
@@ -81,10 +102,15 @@ def is_several(type_: Type) -> bool:
 
 
 def sort_of(type_: Type) -> Type:
-    """The type that the search files a term under: any number symbols, or characters, are one."""
+    """The type that the search files a term under: whole numbers are one, and characters.
+
+    Whether a value stays in its narrower type, the checker decides.
+    """
+    if type_ == NAT:
+        return INT
     match type_:
         case SymbolSet() if not type_.members:
-            return SMALL if type_.is_numeric else CHAR if type_.is_textual else type_
+            return INT if type_.is_numeric else CHAR if type_.is_textual else type_
         case ListType():
             return ListType(sort_of(type_.element), type_.kind or "List")
         case Variant() if type_.arguments:
@@ -96,6 +122,31 @@ def field_sorts(variant: Variant, member: Member) -> tuple[Type, ...]:
     return tuple(map(sort_of, variant.fields(member)))
 
 
+def sorts_in(types: Iterable[Type]) -> list[Type]:
+    """The sorts of these types and of all their parts."""
+    sorts = list(dict.fromkeys(map(sort_of, types)))
+    for sort in sorts:
+        inner: list[Type] = []
+        if isinstance(sort, ListType):
+            inner = [sort.element]
+        elif isinstance(sort, Variant) and is_record(sort) and len(sorts) < _MOST_SORTS:
+            inner = [field for member in sort.cases for field in field_sorts(sort, member)]
+        sorts += [each for each in dict.fromkeys(inner) if each not in sorts]
+    return sorts
+
+
+def with_texts(make: Function, native: Native, type_: Type) -> Native:
+    """The value with `make` applied to each text in it. Translated tasks hold those as tuples."""
+    if isinstance(type_, ListType):
+        if sort_of(type_) == TEXT:
+            return make(native)
+        return tuple(with_texts(make, item, type_.element) for item in native)
+    if isinstance(type_, Variant) and is_record(type_):
+        fields = zip(native[1:], type_.fields(native[0]), strict=True)
+        return native[0], *(with_texts(make, *each) for each in fields)
+    return native
+
+
 def to_native(value: Any, type_: Type) -> Native:
     if not isinstance(value, list):
         return value == TRUE if value in (TRUE, FALSE) else value
@@ -104,7 +155,10 @@ def to_native(value: Any, type_: Type) -> Native:
     if isinstance(type_, Variant):
         return value[0], *map(to_native, value[1:], type_.fields(value[0]))
     element = type_.element if isinstance(type_, ListType) else BOOL
-    return tuple(to_native(item, element) for item in value)
+    items = tuple(to_native(item, element) for item in value)
+    if getattr(type_, "kind", "") == "Set":
+        return tuple(sorted(items))
+    return "".join(items) if sort_of(type_) == TEXT else items
 
 
 def to_value(native: Native, type_: Type) -> Value:
@@ -124,15 +178,17 @@ def literal_text(native: Native, type_: Type) -> str:
     return show(to_value(native, type_), type_)
 
 
-def conforms(native: Native, type_: Type) -> bool:
-    """Whether a value of the right sort has only the symbols that the type allows."""
+def conforms(native: Native, type_: Type, signed: bool = False) -> bool:
+    """Whether a value of the right sort has only the numbers and symbols that the type allows."""
+    if type_ == NAT:
+        return signed or native >= 0
     match type_:
         case SymbolSet():
             return to_value(native, type_) in type_
         case ListType():
-            return all(conforms(item, type_.element) for item in native)
+            return all(conforms(item, type_.element, signed) for item in native)
         case Variant() if is_record(type_):
-            return all(map(conforms, native[1:], type_.fields(native[0])))
+            return all(map(conforms, native[1:], type_.fields(native[0]), repeat(signed)))
     return True
 
 
@@ -143,6 +199,8 @@ def atoms(native: Native) -> Iterator[Native]:
         item = pending.pop()
         if type(item) is tuple:
             pending += reversed(item)
+        elif type(item) is str:
+            yield from item
         elif item is not None:
             yield item
 
@@ -155,6 +213,8 @@ def weight(native: Native, most: int = 10_000) -> int:
         if type(item) is tuple:
             count += len(item)
             pending += item
+        elif type(item) is str and len(item) > 1:
+            count += len(item)
     return count
 
 

@@ -1,8 +1,9 @@
 """What is known of a task whose body is to be found: its examples, and the other constraints."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import cycle
 from random import Random
 
 from lspdsl.core.symbols import BOOL
@@ -10,14 +11,17 @@ from lspdsl.core.types import Signature, Type
 from lspdsl.errors import SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.modules import Module
-from lspdsl.learn.arithmetic import FAILURES, Function, TaskKey, key_of
 from lspdsl.learn.components import called_by
 from lspdsl.learn.native_values import (
+    FAILURES,
     Arguments,
     Exhausted,
+    Function,
     Native,
     NoValue,
     StepCounter,
+    TaskKey,
+    key_of,
     literal_text,
     magnitude,
     result_type,
@@ -107,6 +111,8 @@ class Problem:
     stand_ins: dict[TaskKey, Function] = field(default_factory=dict)
     # Why a procedure that gives all the answers was turned down.
     violation: str = ""
+    # The names that the file declares.
+    declared: Collection[str] = ()
 
     @cached_property
     def parameter_sorts(self) -> tuple[Type, ...]:
@@ -129,6 +135,16 @@ class Problem:
 
     def sampler(self, seed: int) -> Probes:
         return Probes(Random(seed), self.answers)
+
+    def probes(self, seed: int, sizes: Iterable[int]) -> list[Arguments]:
+        """Inputs of these sizes, and between them the examples' own with small changes."""
+        sampler, types = self.sampler(seed), self.signature.parameter_types
+        drawn: list[Arguments] = []
+        for size, (given, _) in zip(sizes, cycle(self.steering or [((), None)])):
+            drawn.append(sampler.arguments(types, size))
+            if given and size % 2 and not self.signature.variables:
+                drawn.append(sampler.near(given, types))
+        return list(dict.fromkeys(drawn))
 
     def inputs_for(self, property_: tast.Property) -> list[Arguments]:
         types, sampler = tuple(type_ for _, type_ in property_.parameters), self.sampler(0)

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from enum import Enum, IntEnum, auto
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from typing import NamedTuple
 
 from lspdsl.core.symbols import BOOL, NOTHING
-from lspdsl.core.types import LIBRARY_PREFIX, Type
-from lspdsl.learn.arithmetic import Function, TaskKey
-from lspdsl.learn.native_values import Arguments, Native, NoValue, StepCounter
+from lspdsl.core.types import LIBRARY_PREFIX, ListType, Type
+from lspdsl.learn.native_values import Arguments, Function, Native, NoValue, StepCounter, TaskKey
 
 # The size of a variable, and the unit that other sizes are chosen against.
 PLAIN = 2
+# In a form: an argument, by its place, or a name that is still to be chosen.
+HOLE = re.compile(r"\{(\w+)\}")
 
 
 class Kind(Enum):
@@ -34,22 +38,22 @@ class Kind(Enum):
     OR = auto()
     # Its arguments are a test and two answers.
     IF = auto()
-    # Its arguments are an element, a list and perhaps a test. `detail` is the variable it binds.
-    EACH = auto()
+    # Gives the values of some variables for each round. `detail` has their forms, sorts and sizes.
+    ITERATION = auto()
+    # Its arguments are an iteration, and terms in the scope of a round. `detail` is `LoopTraits`.
+    LOOP = auto()
     RECURSE = auto()
+    # A call of an invented task. Its function is a procedure, and `detail` its signature.
+    HELPER = auto()
 
 
-class Precedence(IntEnum):
-    """How tightly a form holds together, as in the grammar."""
-
-    CONDITIONAL = auto()
-    OR = auto()
-    AND = auto()
-    NOT = auto()
-    COMPARISON = auto()
-    SUM = auto()
-    PRODUCT = auto()
-    ATOM = auto()
+class LoopTraits(NamedTuple):
+    # The sort of the elements, if it needs a plain `for x in ...`.
+    element: Type | None
+    # The name and the sort of the variable that one round hands to the next.
+    state: tuple[str, Type] | None
+    # Gives the values of its first term in the rounds, from its result.
+    elements: Function | None
 
 
 def _no_function(*_: Native) -> Native:
@@ -58,53 +62,85 @@ def _no_function(*_: Native) -> Native:
 
 @dataclass(eq=False, slots=True)
 class Operation:
-    # As it is written, with `{}` for each argument.
+    # As it is written, with holes. Lines before the last are statements.
     form: str
     parameters: tuple[Type, ...]
     result: Type
+    # Where it has no value, it gives None or raises one of `FAILURES`.
     function: Function = _no_function
     # What it adds to the size of a procedure. Of those that fit, the smallest is the answer.
     size: int = PLAIN
     kind: Kind = Kind.CALL
-    precedence: Precedence = Precedence.ATOM
     commutes: bool = False
+    # Whether it is quick, never raises, takes None for an argument, and gives no vast value.
+    is_light: bool = False
     # The task that it is a call of, if any.
     task: TaskKey | None = None
     # A variable's place in the scope, a literal's value, a record's member, a result's place.
     detail: Native = None
-    # What it adds to a term's place in the search: its size, unless the guide says otherwise.
-    cost: int = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.cost = self.size
 
     @property
     def is_from_library(self) -> bool:
         return bool(self.task and self.task[0].startswith(LIBRARY_PREFIX))
+
+    @property
+    def is_on_lists(self) -> bool:
+        return any(isinstance(sort, ListType) for sort in self.parameters)
+
+    @property
+    def needs_statements(self) -> bool:
+        return self.kind is Kind.PICK or "\n" in self.form
+
+
+class Frame(NamedTuple):
+    """What a run needs besides its variables."""
+
+    counter: StepCounter
+    recurse: Callable[[Arguments], Native] = _no_function
+
+
+# Works a term out in a scope. Raises one of `FAILURES` where a run of the term would fail.
+Code = Callable[[Frame, Arguments], Native]
 
 
 @dataclass(eq=False, slots=True)
 class Term:
     operation: Operation
     arguments: tuple[Term, ...]
+    # Its place in the order of the search: its size, unless the guide says otherwise.
     cost: int
     # What it gives in each row of its bank.
     values: tuple[Native, ...] = ()
     # A bit for each row where that rests on a guess at what a recursive call gives.
     unsure: int = 0
+    _code: Code | None = None
 
     @property
     def size(self) -> int:
         return sum(term.operation.size for term in self.walk())
+
+    @property
+    def code(self) -> Code:
+        if self._code is None:
+            self._code = _compiled(self)
+        return self._code
 
     def walk(self) -> Iterator[Term]:
         yield self
         for argument in self.arguments:
             yield from argument.walk()
 
+    def places(self) -> set[int]:
+        """Those of the variables that it reads."""
+        return {t.operation.detail for t in self.walk() if t.operation.kind is Kind.VARIABLE}
+
 
 def applied(operation: Operation, *arguments: Term) -> Term:
-    return Term(operation, arguments, operation.cost + sum(each.cost for each in arguments))
+    return Term(operation, arguments, operation.size + sum(each.cost for each in arguments))
+
+
+def call_form(name: str, count: int) -> str:
+    return f"{name}({', '.join(f'{{{place}}}' for place in range(count))})"
 
 
 def variable(name: str, sort: Type, place: int, size: int = PLAIN) -> Operation:
@@ -115,12 +151,20 @@ def literal(text: str, sort: Type, value: Native, size: int = PLAIN) -> Operatio
     return Operation(text, (), sort, lambda: value, size, Kind.LITERAL, detail=value)
 
 
-IF = Operation("", (BOOL, NOTHING, NOTHING), NOTHING, size=1, kind=Kind.IF)
-NOT = Operation("not {}", (BOOL,), BOOL, lambda a: not a, precedence=Precedence.NOT)
+def _chosen(test: bool | None, answer: Native, otherwise: Native) -> Native:
+    return None if test is None else answer if test else otherwise
+
+
+def _either(a: bool | None, b: bool | None) -> Native:
+    return None if a is None else a or b
+
+
+IF = Operation("{1} if {0} else {2}", (BOOL, NOTHING, NOTHING), NOTHING, _chosen, 1, Kind.IF)
+NOT = Operation("not {0}", (BOOL,), BOOL, lambda a: not a)
 AND = Operation(
-    "{} and {}", (BOOL, BOOL), BOOL, lambda a, b: a and b, PLAIN, Kind.AND, Precedence.AND
+    "{0} and {1}", (BOOL, BOOL), BOOL, lambda a, b: a and b, PLAIN, Kind.AND, False, True
 )
-OR = Operation("{} or {}", (BOOL, BOOL), BOOL, lambda a, b: a or b, PLAIN, Kind.OR, Precedence.OR)
+OR = Operation("{0} or {1}", (BOOL, BOOL), BOOL, _either, PLAIN, Kind.OR, False, True)
 
 
 def choice(test: Term, answer: Term, otherwise: Term) -> Term:
@@ -128,34 +172,49 @@ def choice(test: Term, answer: Term, otherwise: Term) -> Term:
     for fixed, other, is_first in (answer, otherwise, True), (otherwise, answer, False):
         if fixed.operation.kind is Kind.LITERAL and type(truth := fixed.operation.detail) is bool:
             test = test if truth == is_first else applied(NOT, test)
+            if other.operation.kind is Kind.LITERAL and other.operation.detail is not truth:
+                return test
             return applied(OR if truth else AND, test, other)
     return applied(IF, test, answer, otherwise)
 
 
-Recurse = Callable[[Arguments], Native]
+def _compiled(term: Term) -> Code:
+    """Closure generation: a term's code calls that of its arguments, which other terms share."""
+    operation, parts = term.operation, [each.code for each in term.arguments]
+    function, place = operation.function, operation.detail
+    match operation.kind, parts:
+        case Kind.VARIABLE, _:
+            return lambda frame, scope: scope[place]
+        case Kind.IF, (test, a, b):
+            return lambda frame, scope: (a if test(frame, scope) else b)(frame, scope)
+        case Kind.AND, (a, b):
+            return lambda frame, scope: a(frame, scope) and b(frame, scope)
+        case Kind.OR, (a, b):
+            return lambda frame, scope: a(frame, scope) or b(frame, scope)
+        case Kind.RECURSE, _:
+            return lambda frame, scope: frame.recurse(tuple([a(frame, scope) for a in parts]))
+        case Kind.LOOP, _:
+            return _loop(term)
+
+    def call(frame: Frame, scope: Arguments) -> Native:
+        if (value := function(*[part(frame, scope) for part in parts])) is None:
+            raise NoValue
+        return value
+
+    return call
 
 
-def evaluate(term: Term, scope: Arguments, counter: StepCounter, recurse: Recurse) -> Native:
-    """Raises one of `FAILURES` where a run of the term would fail."""
-    operation, arguments = term.operation, term.arguments
-    kind = operation.kind
-    if kind is Kind.VARIABLE:
-        return scope[operation.detail]
-    counter.spent += 3
-    if kind is Kind.IF:
-        holds = evaluate(arguments[0], scope, counter, recurse)
-        return evaluate(arguments[1 if holds else 2], scope, counter, recurse)
-    if kind is Kind.AND or kind is Kind.OR:
-        first = evaluate(arguments[0], scope, counter, recurse)
-        is_settled = first == (kind is Kind.OR)
-        return first if is_settled else evaluate(arguments[1], scope, counter, recurse)
-    if kind is Kind.EACH:
-        element, items, *tests = arguments
-        scopes = [(*scope, item) for item in evaluate(items, scope, counter, recurse)]
-        return tuple(
-            evaluate(element, inner, counter, recurse)
-            for inner in scopes
-            if all(evaluate(test, inner, counter, recurse) for test in tests)
-        )
-    given = [evaluate(argument, scope, counter, recurse) for argument in arguments]
-    return recurse(tuple(given)) if kind is Kind.RECURSE else operation.function(*given)
+def _loop(term: Term) -> Code:
+    iteration, *inner = term.arguments
+
+    def run(frame: Frame, scope: Arguments) -> Native:
+        rounds = [scope + bound for bound in iteration.code(frame, scope)]
+        frame.counter.spent += 10 * len(rounds)
+        frame.counter.step()
+        items = iteration.arguments[0].code(frame, scope)
+        parts = [partial(each.code, frame) for each in inner]
+        if (value := term.operation.function(items, rounds, *parts)) is None:
+            raise NoValue
+        return value
+
+    return run

@@ -1,22 +1,23 @@
 """The ways to take the arguments apart, each with what it leaves to recur on."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
 
 from lspdsl.core.symbols import BOOL, Member, SymbolSet
-from lspdsl.core.types import NAT, ListType, Signature, Type, Variant
-from lspdsl.learn.arithmetic import MEANINGS
+from lspdsl.core.types import NAT, TEXT, ListType, Signature, Type, Variant, is_optional, is_tuple
 from lspdsl.learn.bodies import Case, Split, fresh_name, parameters_of
+from lspdsl.learn.function_parameters import is_function
 from lspdsl.learn.native_values import field_sorts, is_record
-from lspdsl.learn.search_terms import PLAIN, Kind, Operation, Precedence, Term, applied, variable
+from lspdsl.learn.search_terms import PLAIN, Kind, Operation, Term, applied, variable
 
 _MOST_MEMBERS = 12
 
 
 def splits(signature: Signature) -> Iterator[Split]:
     scope = parameters_of(signature)
-    named = [each for each in scope if each.form != "_"]
+    named = [each for each in scope if each.form != "_" and _has_patterns(each.result)]
     numbers = [each for each in named if _counts_from_zero(signature.parameter_types[each.detail])]
     for whole in named:
         sort = whole.result
@@ -26,7 +27,7 @@ def splits(signature: Signature) -> Iterator[Split]:
         elif isinstance(sort, Variant) and is_record(sort):
             yield _of_record(scope, whole, sort)
         elif whole in numbers:
-            yield from _of_number(named, whole)
+            yield from _of_number(numbers, whole)
         elif isinstance(sort, SymbolSet) and sort != BOOL and sort.size == len(sort.members):
             yield from [_of_enum(whole, sort)] * (sort.size <= _MOST_MEMBERS)
     for one, other in permutations(named, 2):
@@ -39,6 +40,12 @@ def splits(signature: Signature) -> Iterator[Split]:
             yield _counted(next(_of_number([], one)), other)
         elif isinstance(sort, ListType) and isinstance(other.result, ListType) and is_in_order:
             yield _of_two_lists(scope, one, other)
+
+
+def _has_patterns(sort: Type) -> bool:
+    if isinstance(sort, ListType):
+        return sort.kind in ("List", "Stack")
+    return not (is_function(sort) or is_tuple(sort) or is_optional(sort))
 
 
 def _counts_from_zero(type_: Type) -> bool:
@@ -75,11 +82,13 @@ def _of_list(scope: Sequence[Operation], xs: Operation) -> Split:
 
 def _of_list_by_twos(scope: Sequence[Operation], xs: Operation, sort: ListType) -> Split:
     p, (x, y, rest) = xs.detail, _parts(scope, *_ends(xs, "x", "y", "rest"))
-    prepend = Operation("", (), sort, lambda y, ys: (y, *ys), 0, Kind.PREPEND)
+    prepend = Operation("[{0}, *{1}]", (), sort, lambda y, ys: (y, *ys), 0, Kind.PREPEND)
+    if sort == TEXT:
+        prepend = replace(prepend, form="{0} + {1}", function=operator.add)
     smaller = {p: (_smaller(rest), applied(prepend, _smaller(y), _smaller(rest)))}
     cases = (
         Case("[]", lambda given: None if given[p] else ()),
-        Case("[{}]", lambda given: given[p] if len(given[p]) == 1 else None, (x,)),
+        Case("[{}]", lambda given: (*given[p],) if len(given[p]) == 1 else None, (x,)),
         Case("[{}, {}, *{}]", lambda given: (*given[p][:2], given[p][2:]), (x, y, rest), smaller),
     )
     return Split(cases, (p,), PLAIN, xs.form)
@@ -127,12 +136,8 @@ def _of_enum(symbol: Operation, sort: SymbolSet) -> Split:
 
 
 def decremented(n: Operation, name: str, amount: int, size: int = 0) -> Term:
-    function, precedence = (
-        MEANINGS[NAT][name],
-        Precedence.SUM if name == "-" else Precedence.PRODUCT,
-    )
-    form = f"{{}} {name} {amount}"
-    step = Operation(form, (), n.result, lambda n: function(n, amount), size, precedence=precedence)
+    function = {"-": operator.sub, "//": operator.floordiv, "%": operator.mod}[name]
+    step = Operation(f"{{0}} {name} {amount}", (), n.result, lambda n: function(n, amount), size)
     return applied(step, _smaller(n))
 
 
@@ -140,11 +145,9 @@ def _of_number(others: Sequence[Operation], n: Operation) -> Iterator[Split]:
     p, before = n.detail, decremented(n, "-", 1)
     zero = Case("", lambda given: None if given[p] else (), test=f"{n.form} == 0")
     one = Case("", lambda given: () if given[p] == 1 else None, test=f"{n.form} == 1")
-    remainder = Operation("{} % {}", (), NAT, MEANINGS[NAT]["%"], precedence=Precedence.PRODUCT)
+    remainder = Operation("{0} % {1}", (), n.result, operator.mod)
     smaller = [before, decremented(n, "//", 10, PLAIN), decremented(n, "//", 2, PLAIN)] + [
-        applied(remainder, _smaller(other), _smaller(n))
-        for other in others
-        if other is not n and other.result == n.result == NAT
+        applied(remainder, _smaller(other), _smaller(n)) for other in others if other is not n
     ]
     yield Split((zero, Case("", lambda _: (), (), {p: tuple(smaller)})), (p,), 1)
     beyond = Case("", lambda _: (), (), {p: (before, decremented(n, "-", 2))})

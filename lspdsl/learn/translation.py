@@ -6,10 +6,11 @@ What the search finds with these functions is confirmed on the reference executo
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import repeat
 from typing import Any
 
-from lspdsl.core.symbols import FALSE, TRUE, SymbolSet
+from lspdsl.core.symbols import BOOL, FALSE, TRUE, SymbolSet
 from lspdsl.core.types import (
     DIGITS,
     INT,
@@ -19,15 +20,29 @@ from lspdsl.core.types import (
     PLUS,
     RATIO,
     SCALED,
+    TEXT,
     ListType,
+    Signature,
     Type,
     Variant,
 )
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.program import Program
 from lspdsl.language.checker.subtyping import fits
-from lspdsl.learn.arithmetic import Function, TaskKey, key_of, multiply, shortcuts
-from lspdsl.learn.native_values import TOGETHER, Native, NoValue, StepCounter, to_native
+from lspdsl.learn.native_values import (
+    TOGETHER,
+    Function,
+    Native,
+    NoValue,
+    StepCounter,
+    TaskKey,
+    key_of,
+    result_type,
+    sorts_in,
+    to_native,
+    with_texts,
+)
+from lspdsl.learn.shortcuts import multiply, shortcuts
 
 _CALLED_OPERATORS = {"ord": "ord", "chr": "chr", "*": "multiply"}
 _DMS = {
@@ -66,6 +81,17 @@ _RUNTIME: dict[str, Any] = {
 }
 
 
+def _across(
+    function: Function, parameters: Sequence[Type], results: Sequence[Type], inwards: bool = True
+) -> Function:
+    """The search holds a text as a `str`, and a translated task as the tuple of its characters."""
+    if TEXT not in sorts_in([*parameters, *results]):
+        return function
+    before, after = (tuple, "".join) if inwards else ("".join, tuple)
+    convert, result = partial(with_texts, before), result_type(results)
+    return lambda *given: with_texts(after, function(*map(convert, given, parameters)), result)
+
+
 class Translator:
     def __init__(self, program: Program, counter: StepCounter) -> None:
         # Functions that answer for these tasks in place of their bodies.
@@ -75,21 +101,24 @@ class Translator:
         self._names: dict[tast.Task, str] = {}
         self._pending: list[tast.Task] = []
 
-    def task(self, task: tast.Task) -> Function:
-        return self._finished(self.name_of(task))
+    def task(self, task: tast.Task, signature: Signature | None = None) -> Function:
+        """`signature` has the types that a generic task is used with."""
+        signature = signature or task.signature
+        function = self._finished(self.name_of(task))
+        return _across(function, signature.parameter_types, signature.results)
 
     def property(self, property_: tast.Property) -> Function:
         """Raises `AssumptionFailed`, or gives whether the claims hold."""
         name = self.constant(None)
         self._define(name, property_.parameters, (), property_.body, "return True")
-        return self._finished(name)
+        return _across(self._finished(name), [type_ for _, type_ in property_.parameters], [BOOL])
 
     def expressions(
         self, nodes: tuple[tast.Expression, ...], types: Sequence[Type] = ()
     ) -> Function:
-        name = self.constant(None)
-        self._define(name, (), types or tast.types_of(nodes), [tast.Return(nodes[0].span, nodes)])
-        return self._finished(name)
+        name, types = self.constant(None), types or tast.types_of(nodes)
+        self._define(name, (), types, [tast.Return(nodes[0].span, nodes)])
+        return _across(self._finished(name), (), types)
 
     def constant(self, value: object) -> str:
         name = f"g{len(self._globals)}"
@@ -100,7 +129,9 @@ class Translator:
         if task not in self._names:
             key = key_of(task.signature)
             if key in self.stand_ins:
-                self._names[task] = self.constant(lambda *given: self.stand_ins[key](*given))
+                types = task.signature.parameter_types, task.signature.results
+                stand_in = _across(lambda *given: self.stand_ins[key](*given), *types, False)
+                self._names[task] = self.constant(stand_in)
             else:
                 self._names[task] = self.constant(self._shortcuts.get(key))
                 self._pending += [task] * (key not in self._shortcuts)
@@ -270,7 +301,8 @@ class _Writer:
             case tast.Variable():
                 return self._viewed(self.variable(node.name), node.type)
             case tast.Constant():
-                return self._translator.constant(to_native(node.value, node.type))
+                value = with_texts(tuple, to_native(node.value, node.type), node.type)
+                return self._translator.constant(value)
             case tast.Operator():
                 operands = list(map(self._value, node.operands))
                 if node.name in _CALLED_OPERATORS or len(operands) == 1:

@@ -1,10 +1,12 @@
 """The file that `learn` prints or edits, and what it refuses."""
 
 from codecs import BOM_UTF8
+from dataclasses import replace
 
 import pytest
 
 from lspdsl.errors import LspError
+from lspdsl.learn import driver
 from lspdsl.learn.draft import Draft
 from tests.support import cli
 
@@ -101,6 +103,61 @@ def test_what_stands_in_the_way_is_named(path, rest, reason):
     assert reason in result.stderr
 
 
+TWICE_OR_SQUARE = "task F(n: Nat) -> Nat: ...\nexample F(2) == 4\nexample F(0) == 0"
+
+
+def asked(path, monkeypatch, answer):
+    """Runs `learn --ask --write`. `answer` gives what is typed, from the `n` of the question."""
+    learn = driver.learn
+
+    def listening(file, options):
+        def ask(question):
+            monkeypatch.setattr("click.prompt", lambda *_, **__: answer(*question.given))
+            return options.ask(question)
+
+        return learn(file, replace(options, ask=ask))
+
+    monkeypatch.setattr(driver, "learn", listening)
+    return cli("learn", path, "--ask", "--write")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_answers_become_examples_and_settle_the_body(path, monkeypatch, newline):
+    path.write_bytes(TWICE_OR_SQUARE.replace("\n", newline).encode())
+    result = asked(path, monkeypatch, lambda n: f" {n * n} ")
+    assert result.exit_code == 0 and "Two procedures fit. For F(" in result.stderr
+    _, body, *examples, end = path.read_bytes().decode().split(newline)
+    assert (body, end) == ("    return n * n", "") and len(examples) > 2
+    assert cli("check", path).exit_code == 0
+
+
+def test_an_answer_that_is_no_value_of_the_result_is_asked_for_again(path, monkeypatch):
+    path.write_text(TWICE_OR_SQUARE)
+    typed = iter(["-1", "[3]", "1) or F(1", "1, 2", ""])
+    result = asked(path, monkeypatch, lambda n: next(typed))
+    assert result.stderr.count("error:") == 4 and "Add the example that is right" in result.stderr
+    assert path.read_text().count("example") == 2 and "..." not in path.read_text()
+
+
+def test_the_end_of_the_input_stops_the_questions(path):
+    path.write_text(TWICE_OR_SQUARE)
+    result = cli("learn", path, "--ask")
+    assert result.exit_code == 0 and result.stdout.count("example") == 2
+
+
+def test_answers_are_kept_when_the_search_is_interrupted(path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    def answer(n):
+        monkeypatch.setattr(driver, "_fill", interrupt)
+        return "fails"
+
+    path.write_text(TWICE_OR_SQUARE)
+    assert "interrupted" in asked(path, monkeypatch, answer).stderr
+    assert path.read_text().startswith(TWICE_OR_SQUARE) and path.read_text().endswith(") fails\n")
+
+
 @pytest.mark.parametrize("command", ["check", "build"])
 def test_other_commands_point_to_learn(path, command):
     path.write_text(f"{HEAD} ...\n")
@@ -117,6 +174,9 @@ def test_other_commands_point_to_learn(path, command):
         (f"{HEAD} ...\nexample Not(true)\nexample not Not(true)", "disagree on Not(true)"),
         (f"{HEAD} ...\n{EXAMPLES}\nexample 1 == 2", "4:1: error: this example does not hold"),
         (f"{HEAD} ... ...", "main.lsp:1:"),
+        ("task F(f: Callable[[Nat], Nat]) -> Nat: ...", "no example passes a function here"),
+        ("task F(f: Callable) -> Nat: ...\nexample F(abs) == 1", "the types of this function"),
+        ("task F[T](f: Callable[[T], T], x: T) -> T: ...\nexample F(max, 'a') == 'a'", "numbers"),
         (f"{HEAD} ...\ntask F(b: Boo) -> Bool: ...", "2 | task F(b: Boo) -> Bool: ...\n"),
     ],
 )

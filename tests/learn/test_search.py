@@ -106,6 +106,81 @@ CASES = {
         ["F(2, 2) == 4", "F(0, 0) == 0"],
         "F(6, 7) == 42",
     ),
+    "a loop with state": (
+        "task F(xs: List[Nat]) -> Nat: ...",
+        ["F([1, 0, 1]) == 5", "F([1, 1, 0, 1]) == 13", "F([3, 7]) == 13", "F([5, 2, 9, 4]) == 70"],
+        "F([1, 0, 0, 0, 1, 1]) == 35",
+    ),
+    "a running value": (
+        NUMBERS,
+        ["F([3, 1, 4, 1]) == [3, 7, 18, 37]", "F([5, 9, 2]) == [5, 19, 40]", "F([]) == []"],
+        "F([1, 0, 0, 1, 8]) == [1, 2, 4, 9, 26]",
+    ),
+    "a nested comprehension": (
+        "task F(xs: List[Nat], ys: List[Nat]) -> List[List[Nat]]: ...",
+        ["F([2, 3], [5, 7, 1]) == [[10, 14, 2], [15, 21, 3]]", "F([4], [6, 9]) == [[24, 36]]"],
+        "F([1, 0, 8], [2, 3]) == [[2, 3], [0, 0], [16, 24]]",
+    ),
+    "a position": (
+        NUMBERS,
+        ["F([7, 3, 9, 4]) == [0, 3, 18, 12]", "F([5, 8, 5, 6, 8]) == [0, 8, 10, 18, 32]"],
+        "F([1, 1, 1, 1, 1, 11]) == [0, 1, 2, 3, 4, 55]",
+    ),
+    "a key": (
+        NUMBERS,
+        [
+            "F([31, 17, 52, 8]) == [31, 52, 17, 8]",
+            "F([29, 40, 95, 63, 14]) == [40, 63, 14, 95, 29]",
+            "F([76, 88, 21, 7, 13]) == [21, 13, 76, 7, 88]",
+        ],
+        "F([19, 100, 55]) == [100, 55, 19]",
+    ),
+    "words": (
+        "task F(s: Text) -> Text: ...",
+        ['F("an odd case") == "AOC"', 'F("to be") == "TB"', 'F("") == ""', 'F("we fly") == "WF"'],
+        'F("long short term memory") == "LSTM"',
+    ),
+    "runs": (
+        "task F(s: Text) -> List[(Char, Nat)]: ...",
+        ["F(\"aabaaa\") == [('a', 2), ('b', 1), ('a', 3)]", "F(\"xyy\") == [('x', 1), ('y', 2)]"],
+        "F(\"cccczc\") == [('c', 4), ('z', 1), ('c', 1)]",
+    ),
+    "a dict": (
+        "task F(s: Text) -> Dict[Text, Nat]: ...",
+        ['F("to be or to") == {"to": 2, "be": 1, "or": 1}', 'F("a a bc a") == {"a": 3, "bc": 1}'],
+        'F("x yy x yy z") == {"x": 2, "yy": 2, "z": 1}',
+    ),
+    "a set": (
+        "task F(xs: list[int], ys: list[int]) -> set[int]: ...",
+        [
+            "F([3, 1, 2], [3, 2, 9]) == {2, 3}",
+            "F([5, 7], [8, 7, 1]) == {7}",
+            "F([4, 6, 0, 12], [12, 4, 3, 0]) == {0, 4, 12}",
+            "F([8, 2], [1, 5]) == set()",
+        ],
+        "F([9, 1, 8, 0], [0, 2, 9]) == {0, 9}",
+    ),
+    "None": (
+        "task F(xs: List[Nat]) -> Nat | None: ...",
+        ["F([]) == None", "F([4, 9, 2]) == 9", "F([31, 7]) == 31", "F([5, 8, 66]) == 66"],
+        "F([3, 100, 7, 1]) == 100",
+    ),
+    "a parameter with the name of a built-in": (
+        "task F(sum: List[Nat]) -> Nat: ...",
+        ["F([]) == 0", "F([4, 9, 2]) == 15", "F([31, 7]) == 38"],
+        "F([3, 100, 7, 1]) == 111",
+    ),
+    "a function as a parameter": (
+        "task Inc(n: Nat) -> Nat: return n + 1\n"
+        "task F(f: Callable[[Nat], Nat], xs: List[Nat]) -> List[Nat]: ...",
+        ["F(Inc, [1, 7]) == [3, 9]", "F(lambda n: 3 * n, [2, 5, 1]) == [18, 45, 9]"],
+        "F(lambda n: n * n, [3]) == [81]",
+    ),
+    "a function of any type": (
+        "task F[T](keep: Callable[[T], Bool], xs: List[T]) -> List[T]: ...",
+        ["F(lambda n: n > 4, [1, 7, 3, 9]) == [1, 3]", "F(lambda n: n % 2 == 0, [2, 5]) == [5]"],
+        'F(lambda c: c == \'a\', "banana") == "bnn"',
+    ),
     "one task that needs another": (
         "task F(n: Nat) -> Nat: ...\ntask G(n: Nat) -> Nat: ...",
         [
@@ -131,6 +206,14 @@ def test_a_found_procedure_is_right_on_a_new_input(project, case):
     path.write_text(f"{result.stdout}example {further}\n")
     checked = cli("check", path)
     assert checked.exit_code == 0, result.stdout + checked.stderr
+
+
+def test_a_helper_task_is_invented(project):
+    examples = ["F([7, 1, 9, 0]) == [13, 1, 34, 0]", "F([5, 2, 8, 3, 6, 4]) == [5, 1, 21, 2, 8, 3]"]
+    path = write_spec(project, NUMBERS, [*examples, "F([12, 10]) == [144, 55]"])
+    assert cli("learn", path, "--write", "--timeout", 600).exit_code == 0
+    assert "[_FHelper(x) for x in xs]\n\ntask _FHelper(x: Nat) -> Nat:" in path.read_text()
+    assert cli("run", "--reference", "--specs", path, "F([15])").stdout == "[610]\n"
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,14 @@ import pytest
 from lspdsl.core.types import NAT
 from lspdsl.errors import LimitError, RunError
 from lspdsl.language.checker.program import check_program
-from lspdsl.learn.arithmetic import FAILURES
-from lspdsl.learn.native_values import TOGETHER, Exhausted, StepCounter, to_native, to_value
+from lspdsl.learn.native_values import (
+    FAILURES,
+    TOGETHER,
+    Exhausted,
+    StepCounter,
+    to_native,
+    to_value,
+)
 from lspdsl.learn.probes import Probes
 from lspdsl.learn.translation import Translator
 from lspdsl.reference.executor import Executor
@@ -36,7 +42,7 @@ def test_every_shipped_task_gives_what_the_spec_gives(folder):
             given = sampler.arguments(signature.parameter_types, size)
             counter.allow(300)
             try:
-                ours = translator.task(task)(*given)
+                ours = translator.task(task, signature)(*given)
             except Exhausted:
                 continue
             except FAILURES:

@@ -1,1 +1,1 @@
-"""The LSP-AL network. It predicts from examples which tasks a procedure uses."""
+"""The LSP-AL network. It rates a sketch of a body, and the choices that are left in it."""

@@ -335,6 +335,8 @@ loops:
     "[{y} {for} for {y} in {0}]": 3
   O, Bool -> List[O]:
     "sorted({0} {for} if {1})": 4
+  K, Bool -> Set[K]:
+    "set({0} {for} if {1})": {size: 1, means: "sorted(set({0} {for} if {1}))"}
   Pair[K, T] -> Dict[Pair[K, T]]:
     "dict({0} {for})":
       {size: 1, elements: "{0}", means: "dict((pair[1], pair) for pair in ({0} {for})).values()"}

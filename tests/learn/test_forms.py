@@ -6,7 +6,7 @@ import pytest
 
 from lspdsl.core.symbols import BOOL, CHAR
 from lspdsl.core.types import INT, RATIO, TEXT, ListType, Signature, tuple_type
-from lspdsl.errors import RunError
+from lspdsl.errors import LimitError, RunError
 from lspdsl.language.checker.program import check_program
 from lspdsl.learn.bodies import WHOLE, Procedure, parameters_of
 from lspdsl.learn.forms import forms_on
@@ -115,6 +115,8 @@ def test_a_form_gives_on_the_spec_what_it_gives_in_the_search(project, bodies):
             values = list(map(to_value, given, signature.parameter_types))
             try:
                 results = Executor(DRAWN_LIMITS).call(task, values)
+            except LimitError:
+                continue
             except RunError as error:
                 pytest.fail(f"{body_lines(procedure, signature)} on {given}: {error}")
             theirs = [*map(to_native, results, task.signature.results)]

@@ -108,3 +108,20 @@ def test_the_librarys_own_examples_hold():
 def test_the_manual_names_every_built_in():
     words = {*(ROOT / "docs" / "python-forms.md").read_text().replace("`", " ").split()}
     assert {name.rpartition(".")[2] for name in prelude.names()} - words == set()
+
+
+def test_a_comparable_task_takes_literals_through_built_ins(project):
+    project.write(
+        """
+task Ordered[T: Comparable](xs: List[T]) -> List[T]: return sorted(xs)
+task Top[T: Comparable](xs: List[T]) -> T: return max(xs)
+task First[T: Comparable](xs: List[T], a: T) -> T: return xs[0] if a in xs + xs else a
+task IsEarly(c: 'a'..'c') -> Bool: return c < 'c'
+task Small(n: Nat) -> List[Nat]: return [n + x for x in Ordered([3, 1, 2])]
+
+example Ordered([3, 1, 2]) == [1, 2, 3] and Top([4, 70]) == 70
+example Ordered("cab") == "abc" and Ordered(["b", "a"]) == ["a", "b"] and Top("acb") == 'c'
+example IsEarly(First("abc", 'b'))
+"""
+    )
+    assert project.build().call("Small", 10) == [11, 12, 13]

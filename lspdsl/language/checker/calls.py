@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from lspdsl.core.symbols import BOOL, NOTHING, Member
+from lspdsl.core.symbols import BOOL, NOTHING, Member, SymbolSet
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import (
     NAT,
@@ -12,6 +12,7 @@ from lspdsl.core.types import (
     Type,
     TypeVariable,
     Variant,
+    parts,
     variables_in,
 )
 from lspdsl.errors import Span, SpecError, plural
@@ -23,9 +24,11 @@ from lspdsl.language.checker.containers import (
     SEQUENCES,
     is_array,
     is_container,
+    is_structure,
     is_table,
     linked,
     view_of,
+    with_parts,
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed, is_spread, opaque
@@ -36,13 +39,15 @@ from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import make_tuple
 from lspdsl.language.checker.subtyping import (
     fits,
+    general,
     is_counter,
     join,
     joined_binding,
     pythonic,
     solve,
 )
-from lspdsl.language.desugar.nodes import Function
+from lspdsl.language.desugar.nodes import Builtin, Function
+from lspdsl.language.syntax import ast
 
 Bindings = Mapping[TypeVariable, Type]
 
@@ -154,6 +159,8 @@ def call_task(
     ]
     is_builtin |= context.module.is_runtime
     fitted, bound = _fit_arguments(context, task.signature, given, hinted, is_builtin)
+    if _uses_built_ins(context.program.functions.get(task)):
+        bound = {v: _as_text(type_) if v.comparable else type_ for v, type_ in bound.items()}
     callee = context.program.use(context, task, bound, span)
     signature = replace(task.signature.bind(bound), id=callee.signature.id)
     first = fitted[0].type if fitted else NOTHING
@@ -165,6 +172,24 @@ def call_task(
         name, positions = task.wraps
         note_dms_call(context, answers[0].term, name, [fitted[n].term for n in positions])
     return answers
+
+
+def _uses_built_ins(function: Function | None) -> bool:
+    """Whether it is a user's task with a comparable variable that may go through Python's forms."""
+    if (
+        not function
+        or function.module.is_library
+        or not getattr(function.source, "type_parameters", ())
+    ):
+        return False
+    return any(isinstance(node, Builtin) for node in ast.walk(*function.body))
+
+
+def _as_text(type_: Type) -> Type:
+    """Python's forms make `Char`s of the characters of a literal, so its `T` has to hold those."""
+    if isinstance(type_, SymbolSet):
+        return general(type_) if type_.is_textual else type_
+    return with_parts(type_, list(map(_as_text, parts(type_)))) if is_structure(type_) else type_
 
 
 def call_template(

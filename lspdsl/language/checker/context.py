@@ -113,6 +113,7 @@ class Declarations(Protocol):
 
     types: TypeReader
     can_draw: bool
+    functions: dict[tast.Task, Function]
 
     # The nodes whose values Python could change, for the alias analysis.
     mutable: set[ast.Node]

@@ -173,7 +173,9 @@ def _convert(context: Context, node: tast.Expression, target: Type) -> tast.Expr
             return tast.Constant(span, SymbolSet.of(cast(list[str], value)), value[0])
         if not is_counter(source):
             return _call(context, "only character", node)
-        return context.program.builtin(context, "symbol", opaque(node), variable=target).node
+        # A `def` would take an open set for a `Nat`, and give the number back as that.
+        symbols = replace(target, inferred=False)
+        return context.program.builtin(context, "symbol", opaque(node), variable=symbols).node
     if target in NUMBER_TYPES:
         return _convert_number(context, node, target)
     if is_tuple(target):

@@ -78,6 +78,7 @@ _CLASSES: dict[str, Callable[[Type], bool]] = {
     "E": lambda sort: sort != CHAR,
     "Q": lambda sort: sort != BOOL and _has_equality(sort) and not is_function(sort),
     "O": _has_order,
+    "S": lambda sort: sort != CHAR and _has_order(sort),
     "K": lambda sort: sort in (INT, CHAR, TEXT) or getattr(sort, "comparable", False),
     "N": lambda sort: sort in (INT, RATIO),
 }

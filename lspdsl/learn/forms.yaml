@@ -2,7 +2,8 @@
 # A form is Python, and the search evaluates it as that. `{0}` is an argument, and `{i}` a new name.
 # Lines before the last are statements. Of two bodies of one size, that with the earlier forms wins.
 #
-# T is any sort, E any but Char, Q one with `==`, O one with `<`, K a key of a dict, N a number.
+# T is any sort, E any but Char, Q one with `==`, O one with `<`, S such a one but Char,
+# K a key of a dict, N a number.
 #
 # In place of a size:
 #   size
@@ -117,7 +118,7 @@ calls:
     "{0}.index({1})": 3
   List[Q] -> Bool:
     "{0} == {0}[::-1]": 4
-  List[O] -> Bool:
+  List[S] -> Bool:
     "{0} == sorted({0})": {size: 4, means: "list({0}) == sorted({0})"}
   List[O] -> O:
     "max({0})": 2
@@ -231,6 +232,7 @@ calls:
     "{0}.isalpha()": 4
     "{0}.isdigit()": 4
     "{0}.isupper()": 5
+    "list({0}) == sorted({0})": 4
   Text -> Int:
     "int({0})": {size: 3, if: "len({0}) < 100"}
     "int({0}, 2)": 5

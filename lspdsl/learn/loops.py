@@ -27,6 +27,8 @@ def is_plain(iteration: Operation) -> bool:
 
 
 def fits(loop: Operation, iteration: Operation) -> bool:
+    if "break" in loop.form and " for " in iteration.form:
+        return False  # It would leave only the inner of two loops.
     element = loop.detail.element
     return not element or (is_plain(iteration) and iteration.result == element)
 

@@ -32,7 +32,8 @@ _NEGATED = {
 }
 _MIRRORED = {"{0} < {1}": "{0} > {1}", "{0} <= {1}": "{0} >= {1}"}
 _MIRRORED |= {mirrored: form for form, mirrored in _MIRRORED.items()}
-_ASSOCIATIVE = ("{0} + {1}", "{0} * {1}", "{0} and {1}", "{0} or {1}")
+# Not `*`: a product may start with a quotient, as in `a * (b // c * d)`.
+_ASSOCIATIVE = ("{0} + {1}", "{0} and {1}", "{0} or {1}")
 # Where a range needs no `list` around it, and sorted characters no `join`.
 _MADE_WHOLE = re.compile(r'list\(|""\.join\((?=sorted|dict)')
 _ITERATED = (
@@ -195,7 +196,7 @@ class _Printer:
         text, outermost = self._written(term, is_eager)
         if is_eager and uses > 1 and term.arguments and not text.isidentifier():
             return self._assign(term, text, _name_for(term))[0]
-        is_iterated = uses == 1 and re.search(rf"{_ITERATED}\{{{hole}\}}(?![\[.])", form)
+        is_iterated = uses == 1 and re.search(rf"{_ITERATED}\{{{hole}\}}(?![\[.]| \{{for)", form)
         if is_iterated and (made := _MADE_WHOLE.match(outermost)):
             return text[made.end() : -1]
         if re.fullmatch(
@@ -235,15 +236,19 @@ class _Printer:
         for place, source in enumerate(iteration.arguments):
             # A list that takes a comprehension of its own is clearer with a name.
             uses = mentioned.count(f"{{{place}}}") + (" for " in source.operation.form)
-            texts[str(place)] = self._argument(clause, str(place), source, is_eager, uses)
+            # A variable of the round may stand for the list, in any expression.
+            around = f"{{{place}}}[_]" if f"{{{place}}}" in mentioned[len(clause) :] else clause
+            texts[str(place)] = self._argument(around, str(place), source, is_eager, uses)
         if "{x}" in clause:
             is_used = 0 in used or "{x}" in operation.form
             texts["x"] = self._name(element_name(iteration.operation.result)) if is_used else "_"
+        form = operation.form
+        if "{for}:" in form and " for " in clause:  # As statements, one loop goes in the other.
+            clause, form = clause.replace(" for ", ":\n    for "), form.replace("\n ", "\n     ")
         texts["for"], texts["items"] = self._with_names(clause, texts), texts["0"]
         if state := operation.detail.state:
             forms.append(f"{{{state[0]}}}")
-        self._scope = [*self._scope, *(self._with_names(form, texts) for form in forms)]
-        form = operation.form
+        self._scope = [*self._scope, *(self._with_names(each, texts) for each in forms)]
         for place, part in enumerate(parts):
             if (negated := f"not {{{place}}}") in form:
                 form, part = form.replace(negated, f"{{{place}}}"), applied(NOT, part)

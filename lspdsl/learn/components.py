@@ -11,6 +11,7 @@ from lspdsl.errors import SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.context import Context
 from lspdsl.language.checker.program import Program
+from lspdsl.language.desugar.lookup import is_computed
 from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared, declared_in, find
 from lspdsl.language.syntax import ast
@@ -47,6 +48,12 @@ def called_by(*roots: tast.Node) -> set[TaskKey]:
                 seen.add(node.task)
                 pending += node.task.body
     return {key_of(task.signature) for task in seen}
+
+
+def _is_literal(declared: Declared) -> bool:
+    """The checker has no value for a constant that takes a run to work out."""
+    node = declared.node
+    return isinstance(node, ast.Constant) and not is_computed(declared.module, node.value)
 
 
 def _types_in(signature: Signature) -> list[Type]:
@@ -95,7 +102,7 @@ class Components:
                     if task.signature.parameters and task.signature.results and not task.emits:
                         self.tasks[task] = name
                         self._calls[task] = called_by(*task.body) | {key_of(task.signature)}
-                elif declared.kind == "constant" and (name := self._name_for(declared)):
+                elif _is_literal(declared) and (name := self._name_for(declared)):
                     self._constants[name] = declared.full_name, program.constant(declared)
 
     def operations(

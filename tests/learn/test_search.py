@@ -181,6 +181,11 @@ CASES = {
         ["F(lambda n: n > 4, [1, 7, 3, 9]) == [1, 3]", "F(lambda n: n % 2 == 0, [2, 5]) == [5]"],
         'F(lambda c: c == \'a\', "banana") == "bnn"',
     ),
+    "a constant that takes a run to work out": (
+        "SEVENS = [7 * n for n in range(9)]\ntask F(n: Nat) -> Nat: ...",
+        ["F(4) == 5", "F(9) == 10"],
+        "F(SEVENS[2]) == 15",
+    ),
     "one task that needs another": (
         "task F(n: Nat) -> Nat: ...\ntask G(n: Nat) -> Nat: ...",
         [

@@ -32,8 +32,7 @@ class Draft:
             node.name.text: _whole_body(node, hole)
             for node in declarations
             if isinstance(node, ast.Task)
-            for hole in ast.walk(*node.body)
-            if isinstance(hole, ast.Hole)
+            for hole in _holes_in(node)
         }
         blocks = (node.body for node in declarations if isinstance(node, ast.Task | ast.Property))
         indents = [before for body in blocks if (before := _before(body[0].span)).isspace()]
@@ -94,10 +93,23 @@ def _before(span: Span) -> str:
     return span.source.text[span.start - span.column + 1 : span.start]
 
 
+def _holes_in(task: ast.Task) -> list[ast.Hole]:
+    """The `...` of a `tuple[int, ...]` is none."""
+    nodes = list(ast.walk(*task.body))
+    in_types = {each for n in nodes if isinstance(n, ast.Subscript) for each in n.arguments}
+    return [node for node in nodes if isinstance(node, ast.Hole) and node not in in_types]
+
+
 def _whole_body(task: ast.Task, hole: ast.Hole) -> Span:
-    if task.body != (hole,):
-        hint = "move this part into a task of its own, with examples of its own"
-        raise SpecError.at(hole.span, "`learn` finds whole bodies only", hint)
+    match task.body:
+        case [last] | [ast.Evaluate(value=ast.Text()), last] if last is hole:
+            pass
+        case _:
+            hint = "move this part into a task of its own, with examples of its own"
+            raise SpecError.at(hole.span, "`learn` finds whole bodies only", hint)
+    if isinstance(task, ast.Def):
+        hint = "write `task` for `def`, with a type for each parameter and for the result"
+        raise SpecError.at(task.name.span, "`learn` finds only tasks", hint)
     if not task.results:
         hint = "let it return what it would emit, and emit that in another task"
         raise SpecError.at(hole.span, "`learn` finds only tasks that have a result", hint)

@@ -13,6 +13,7 @@ from tests.support import cli
 HEAD = "task Not(b: Bool) -> Bool:"
 EXAMPLES = "example Not(true) == false\nexample Not(false) == true"
 TABBED = "task Id(b: Bool) -> Bool:\n\treturn b\n"
+TUPLED = "task One() -> Nat:\n    t: tuple[int, ...] = (1,)\n    return t[0]\n"
 
 
 @pytest.fixture
@@ -27,6 +28,11 @@ def path(project):
         (f"{HEAD} ...\n{EXAMPLES}\n", f"{HEAD}\n    return not b\n{EXAMPLES}\n"),
         (f"{HEAD} ...  # é ...\n{EXAMPLES}", f"{HEAD}  # é ...\n    return not b\n{EXAMPLES}"),
         (f"{HEAD}\n  # why\n  ...\n\n{EXAMPLES}", f"{HEAD}\n  # why\n  return not b\n\n{EXAMPLES}"),
+        (
+            f'{HEAD}\n  """Why."""\n  ...\n{EXAMPLES}',
+            f'{HEAD}\n  """Why."""\n  return not b\n{EXAMPLES}',
+        ),
+        (f"{TUPLED}{EXAMPLES}\n{HEAD} ...", f"{TUPLED}{EXAMPLES}\n{HEAD}\n    return not b"),
         (f"{TABBED}{EXAMPLES}\n{HEAD} ...", f"{TABBED}{EXAMPLES}\n{HEAD}\n\treturn not b"),
     ],
 )
@@ -169,6 +175,7 @@ def test_other_commands_point_to_learn(path, command):
     [
         (f"{HEAD} return b", "has no task with `...`"),
         (f"{HEAD}\n    if b: ...\n    return b", "2:11: error: `learn` finds whole bodies only"),
+        ("def f(n: int) -> int: ...\nexample f(1) == 2", "write `task` for `def`"),
         ("task Show(b: Bool): ...", "only tasks that have a result"),
         (f"{HEAD} ...\nexample Not(3)", "main.lsp:2:13: error:"),
         (f"{HEAD} ...\nexample Not(true)\nexample not Not(true)", "disagree on Not(true)"),

@@ -101,6 +101,10 @@ def is_several(type_: Type) -> bool:
     return isinstance(type_, Variant) and TOGETHER in type_.cases
 
 
+def is_set(type_: Type) -> bool:
+    return isinstance(type_, ListType) and type_.kind == "Set"
+
+
 def sort_of(type_: Type) -> Type:
     """The type that the search files a term under: whole numbers are one, and characters.
 
@@ -136,11 +140,15 @@ def sorts_in(types: Iterable[Type]) -> list[Type]:
 
 
 def with_texts(make: Function, native: Native, type_: Type) -> Native:
-    """The value with `make` applied to each text in it. Translated tasks hold those as tuples."""
+    """The value with `make` applied to each text in it, and each set sorted.
+
+    Translated tasks hold a text as a tuple, and a set in any order.
+    """
     if isinstance(type_, ListType):
         if sort_of(type_) == TEXT:
             return make(native)
-        return tuple(with_texts(make, item, type_.element) for item in native)
+        items = (with_texts(make, item, type_.element) for item in native)
+        return tuple(sorted(items) if is_set(type_) else items)
     if isinstance(type_, Variant) and is_record(type_):
         fields = zip(native[1:], type_.fields(native[0]), strict=True)
         return native[0], *(with_texts(make, *each) for each in fields)
@@ -156,7 +164,7 @@ def to_native(value: Any, type_: Type) -> Native:
         return value[0], *map(to_native, value[1:], type_.fields(value[0]))
     element = type_.element if isinstance(type_, ListType) else BOOL
     items = tuple(to_native(item, element) for item in value)
-    if getattr(type_, "kind", "") == "Set":
+    if is_set(type_):
         return tuple(sorted(items))
     return "".join(items) if sort_of(type_) == TEXT else items
 

@@ -36,6 +36,7 @@ from lspdsl.learn.native_values import (
     NoValue,
     StepCounter,
     TaskKey,
+    is_set,
     key_of,
     result_type,
     sorts_in,
@@ -84,8 +85,8 @@ _RUNTIME: dict[str, Any] = {
 def _across(
     function: Function, parameters: Sequence[Type], results: Sequence[Type], inwards: bool = True
 ) -> Function:
-    """The search holds a text as a `str`, and a translated task as the tuple of its characters."""
-    if TEXT not in sorts_in([*parameters, *results]):
+    """The search holds texts and sets otherwise than a translated task does."""
+    if not any(sort == TEXT or is_set(sort) for sort in sorts_in([*parameters, *results])):
         return function
     before, after = (tuple, "".join) if inwards else ("".join, tuple)
     convert, result = partial(with_texts, before), result_type(results)

@@ -186,6 +186,11 @@ CASES = {
         ["F(4) == 5", "F(9) == 10"],
         "F(SEVENS[2]) == 15",
     ),
+    "a set that is written in any order": (
+        "task F(xs: List[Nat]) -> Set[Nat]: ...",
+        ["F([1, 2, 1]) == {2, 1}", "F([5, 3, 3, 9]) == {9, 3, 5}"],
+        "F([8, 0, 8, 4, 7]) == {0, 4, 7, 8}",
+    ),
     "one task that needs another": (
         "task F(n: Nat) -> Nat: ...\ntask G(n: Nat) -> Nat: ...",
         [

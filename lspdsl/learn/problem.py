@@ -182,6 +182,8 @@ class ExampleReader:
     def __init__(self, problem: Problem, translator: Translator) -> None:
         self._problem, self._translator = problem, translator
         self._key = key_of(problem.signature)
+        # How each input was last written.
+        self._calls: dict[Arguments, str] = {}
 
     def read(self, nodes: list[tast.Example | tast.Property]) -> None:
         problem = self._problem
@@ -209,7 +211,7 @@ class ExampleReader:
             if earlier != answer and (
                 Failing() not in (earlier, answer) or type(earlier) is not type(answer)
             ):
-                title = f"two examples disagree on {self._problem.call_text(given)}"
+                title = f"two examples disagree on {self._calls[given]}"
                 raise SpecError.at(example.span, title, "no procedure can pass both: correct one")
         return None not in pairs
 
@@ -232,8 +234,10 @@ class ExampleReader:
             return None
         if not self._is_plain(call.arguments):
             return None
-        types = call.signature.parameter_types
+        # The declared types, as a text that is passed for a `List[T]` is held as any other list.
+        types = self._problem.signature.parameter_types
         given = tuple(map(self._value, [(each,) for each in call.arguments], types))
+        self._calls[given] = call.span.text
         return None if answer is None or None in given else (given, answer)
 
     def _is_plain(self, nodes: tuple[tast.Expression, ...]) -> bool:

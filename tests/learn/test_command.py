@@ -176,6 +176,7 @@ def test_other_commands_point_to_learn(path, command):
         (f"{HEAD} return b", "has no task with `...`"),
         (f"{HEAD}\n    if b: ...\n    return b", "2:11: error: `learn` finds whole bodies only"),
         ("def f(n: int) -> int: ...\nexample f(1) == 2", "write `task` for `def`"),
+        ('task F[T](x: T) -> Bool: ...\nexample F("ab")\nexample not F("ab")', 'on F("ab")'),
         ("task Show(b: Bool): ...", "only tasks that have a result"),
         (f"{HEAD} ...\nexample Not(3)", "main.lsp:2:13: error:"),
         (f"{HEAD} ...\nexample Not(true)\nexample not Not(true)", "disagree on Not(true)"),

@@ -218,6 +218,12 @@ def test_a_found_procedure_is_right_on_a_new_input(project, case):
     assert checked.exit_code == 0, result.stdout + checked.stderr
 
 
+def test_a_text_is_a_list_like_any_other_to_a_generic_task(project):
+    start = "task F[T](xs: List[T], x: T) -> List[T]: ..."
+    path = write_spec(project, start, ["F([1, 2], 3) == [1, 2, 3]", 'F("ab", \'c\') == "abc"'])
+    assert "return xs + [x]\n" in cli("learn", path).stdout
+
+
 def test_a_helper_task_is_invented(project):
     examples = ["F([7, 1, 9, 0]) == [13, 1, 34, 0]", "F([5, 2, 8, 3, 6, 4]) == [5, 1, 21, 2, 8, 3]"]
     path = write_spec(project, NUMBERS, [*examples, "F([12, 10]) == [144, 55]"])

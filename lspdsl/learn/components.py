@@ -118,10 +118,12 @@ class Components:
         sorts = sorts_in([*near, *_ways_round(signature, near), *self._detours(tasks, near)])
         # A name of the user's hides the built-in.
         hidden = {*dict(signature.parameters), *self.declared}
+        hidden |= {name for task, name in self.tasks.items() if self._is_users(task)}
         operations = [each for each in forms_on(sorts) if not mentions(each, hidden)]
         operations += [call for task in tasks for call in self._calls_of(task, sorts)]
         operations = [each for each in operations if each.form not in withheld]
-        operations += [fold for each in operations for fold in _folds_with(each, sorts)]
+        if "reduce" not in hidden:
+            operations += [fold for each in operations for fold in _folds_with(each, sorts)]
         for name, (full_name, node) in self._constants.items():
             if (sort := sort_of(node.type)) in sorts:
                 value = to_native(tast.literal_value(node), node.type)

@@ -55,6 +55,7 @@ Sorts = tuple[Type, ...]
 
 _COMMUTING = re.compile(r"\{0\} [+*=!]=? \{1\}|(max|min|gcd)\(\{0\}, \{1\}\)|abs\(\{0\} - \{1\}\)")
 _MAKES_A_LIST = re.compile(r"\[(.*)\]|list\((.*)\)|(sorted\(.*\))")
+_BUILT_IN = re.compile(r"(?<![.\w])[a-z]\w*(?=[(.])|(?<=key=)len")
 # A loop's state ends the run once it has this many elements or bits.
 _LARGEST_STATE = 2000
 
@@ -267,5 +268,5 @@ def _record(member: Member, *fields: Native) -> Native:
 
 
 def mentions(operation: Operation, names: Collection[str]) -> bool:
-    """Whether a form calls a built-in by one of these names."""
-    return any(name in names for name in re.findall(r"(?<![.\w])([a-z]+)[(.]", operation.form))
+    """Whether a form uses a built-in by one of these names."""
+    return any(name in names for name in _BUILT_IN.findall(operation.form))

@@ -9,7 +9,7 @@ from lspdsl.core.types import INT, RATIO, TEXT, ListType, Signature, tuple_type
 from lspdsl.errors import LimitError, RunError
 from lspdsl.language.checker.program import check_program
 from lspdsl.learn.bodies import WHOLE, Procedure, parameters_of
-from lspdsl.learn.forms import forms_on
+from lspdsl.learn.forms import forms_on, mentions
 from lspdsl.learn.loops import bound_by, fits, is_plain
 from lspdsl.learn.native_values import FAILURES, StepCounter, to_native, to_value
 from lspdsl.learn.printing import body_lines
@@ -86,6 +86,11 @@ def part(sort, bound):
         and (each.parameters, each.result) == (tuple(a.operation.result for a in arguments), sort)
     )
     return next(terms, None)
+
+
+def test_a_name_of_the_users_hides_every_form_with_that_built_in():
+    kept = {each.form for each in FORMS if not mentions(each, {"len", "isEmpty"})}
+    assert "sum({0})" in kept and not any("len" in form or "isEmpty" in form for form in kept)
 
 
 @pytest.mark.parametrize("bodies", [calls, loops])

@@ -224,6 +224,13 @@ def test_a_text_is_a_list_like_any_other_to_a_generic_task(project):
     assert "return xs + [x]\n" in cli("learn", path).stdout
 
 
+def test_an_imported_task_hides_a_built_in(project):
+    (project.specs / "mine.lsp").write_text("task sum(xs: List[Nat]) -> Nat: return 1000\n")
+    start = "import mine\ntask F(xs: List[Nat]) -> Nat: ..."
+    path = write_spec(project, start, ["F([]) == 0", "F([4, 9, 2]) == 15", "F([31, 7]) == 38"])
+    assert "x + F(rest)" in cli("learn", path, "--timeout", 600).stdout
+
+
 def test_a_helper_task_is_invented(project):
     examples = ["F([7, 1, 9, 0]) == [13, 1, 34, 0]", "F([5, 2, 8, 3, 6, 4]) == [5, 1, 21, 2, 8, 3]"]
     path = write_spec(project, NUMBERS, [*examples, "F([12, 10]) == [144, 55]"])

@@ -25,6 +25,7 @@ from lspdsl.core.types import (
     Variant,
     is_optional,
     is_tuple,
+    optional,
     parts,
     tuple_type,
 )
@@ -102,6 +103,7 @@ _SORTS: dict[str, object] = {
     "Ratio": RATIO,
     "Text": TEXT,
     **{k: _Generic(partial(ListType, kind=k)) for k in ("List", "Stack", "Tuple", "Set", "Dict")},
+    "Optional": _Generic(optional),
     "Pair": _Generic(lambda items: tuple_type(*items)),
     "given": lambda *sorts, **named: (sorts, named),
 }

@@ -286,6 +286,19 @@ calls:
     "dict({0})": {size: 1, means: "dict((pair[1], pair) for pair in {0}).values()"}
   Dict[T] -> List[T]:
     "list({0}.items())": {size: 1, means: "{0}"}
+  Dict[Pair[K, T]], K -> T:
+    "{0}[{1}]": {size: 2, means: "dict(pair[1:] for pair in {0})[{1}]"}
+  Dict[Pair[K, T]], K, T -> T:
+    "{0}.get({1}, {2})": {size: 2, means: "dict(pair[1:] for pair in {0}).get({1}, {2})"}
+  K, Dict[Pair[K, T]] -> Bool:
+    "{0} in {1}": {size: 2, means: "any(pair[1] == {0} for pair in {1})"}
+  Optional[T] -> Bool:
+    "{0} is None": {size: 2, means: "len({0}) == 1"}
+  Optional[T], T -> T:
+    "{1} if {0} is None else {0}": {size: 2, means: "(*{0}, {1})[1]"}
+  List[Optional[E]] -> List[E]:
+    "[{x} for {x} in {0} if {x} is not None]":
+      {size: 2, means: "[x[1] for x in {0} if len(x) > 1]"}
   List[K] -> Set[K]:
     "set({0})": {size: 1, means: "sorted(set({0}))"}
   Set[K] -> List[K]:

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from lspdsl.core.symbols import BOOL, CHAR
-from lspdsl.core.types import INT, RATIO, TEXT, ListType, Signature, tuple_type
+from lspdsl.core.types import INT, RATIO, TEXT, ListType, Signature, optional, tuple_type
 from lspdsl.errors import LimitError, RunError
 from lspdsl.language.checker.program import check_program
 from lspdsl.learn.bodies import WHOLE, Procedure, parameters_of
@@ -22,6 +22,7 @@ NUMBERS, PAIR = ListType(INT), tuple_type(CHAR, INT)
 SORTS = [
     *(BOOL, INT, RATIO, CHAR, TEXT, NUMBERS, ListType(NUMBERS), ListType(TEXT), PAIR),
     *(ListType(BOOL), ListType(PAIR), ListType(PAIR, "Dict")),
+    *(optional(INT), ListType(optional(INT))),
     *(ListType(INT, kind) for kind in ("Set", "Stack", "Tuple")),
 ]
 FORMS = list(forms_on(SORTS))

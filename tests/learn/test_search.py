@@ -191,6 +191,16 @@ CASES = {
         ["F([1, 2, 1]) == {2, 1}", "F([5, 3, 3, 9]) == {9, 3, 5}"],
         "F([8, 0, 8, 4, 7]) == {0, 4, 7, 8}",
     ),
+    "a value that may be None": (
+        "task F(x: Nat | None, d: Nat) -> Nat: ...",
+        ["F(None, 4) == 8", "F(3, 5) == 6", "F(None, 17) == 34", "F(12, 5) == 24"],
+        "F(0, 9) == 0 and F(None, 9) == 18",
+    ),
+    "a look-up in a dict": (
+        "task F(d: Dict[Nat, Nat], k: Nat) -> Nat: ...",
+        ["F({1: 8, 2: 5}, 2) == 5", "F({7: 11, 3: 2, 9: 30}, 7) == 11", "F({4: 6}, 5) == 0"],
+        "F({1: 2, 3: 40, 5: 6}, 3) == 40 and F({}, 1) == 0",
+    ),
     "one task that needs another": (
         "task F(n: Nat) -> Nat: ...\ntask G(n: Nat) -> Nat: ...",
         [

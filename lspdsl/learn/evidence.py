@@ -5,6 +5,7 @@ they are. A unit of size about doubles the number of terms, so it is weighed aga
 """
 
 from collections.abc import Iterable
+from fractions import Fraction
 from math import log2
 
 from lspdsl.learn.constants import FITTED
@@ -25,6 +26,8 @@ def _bits(value: Native) -> float:
     if type(value) is int:
         # Less than its length, since a number of about the right size is easy to come by.
         return 0.7 * log2(abs(value) + 2) + 0.6
+    if type(value) is Fraction:
+        return _bits(value.numerator) + _bits(value.denominator)
     if type(value) is str:
         return 4.5 * len(value) or 1
     return 1 if isinstance(value, bool) else 2

@@ -83,10 +83,10 @@ def learn(path: Path, options: Options) -> Learnt:
         draft.additions.append(example)
         try:
             learnt = _fill(draft, options, options.clock() + options.timeout)
-        except (KeyboardInterrupt, SpecError) as stop:
+        except (KeyboardInterrupt, LspError) as stop:
             # The answers are kept, whatever happens to the search.
-            why = stop.diagnostics[0].title if isinstance(stop, SpecError) else _INTERRUPTED
-            return Learnt(draft, missing=dict.fromkeys(draft.holes, why))
+            why = stop.diagnostics[0].title if isinstance(stop, SpecError) else str(stop)
+            return Learnt(draft, missing=dict.fromkeys(draft.holes, why or _INTERRUPTED))
     return learnt
 
 

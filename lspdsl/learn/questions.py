@@ -1,13 +1,14 @@
 """A call on which two procedures differ, and the example that a user's answer makes of it."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
 from typing import Self
 
 from lspdsl.core.literals import parse_call
 from lspdsl.core.marshalling import fit_call
-from lspdsl.core.types import Signature
-from lspdsl.core.values import show_several
-from lspdsl.errors import CallError, plural
+from lspdsl.core.types import NAT, Signature, tuple_type
+from lspdsl.core.values import show
+from lspdsl.errors import CallError
 from lspdsl.learn.function_parameters import FirstOrder
 from lspdsl.learn.native_values import Arguments, literal_text
 from lspdsl.learn.problem import Failing, Problem
@@ -36,21 +37,19 @@ class Ambiguity:
 
     def answer(self, typed: str) -> str:
         """What was typed, as a literal. Raises `CallError` unless it could be an answer."""
-        typed, results = typed.strip(), self.signature.results
-        if typed == FAILS:
+        if typed.strip() == FAILS:
             return FAILS
-        if len(results) > 1 and typed.startswith("(") and typed.endswith(")"):
-            typed = typed[1:-1]
-        values = parse_call(f"_({typed})")[1]
-        if len(values) != len(results):
-            raise CallError(f"an answer is {plural(len(results), 'value')}")
-        # They are read as a call's arguments are, which gives a type variable its type.
-        reader = replace(self.signature, parameters=tuple(("", each) for each in results))
+        # A question has numbers for any type variable.
+        results = self.signature.bind(dict.fromkeys(self.signature.variables, NAT)).results
+        type_ = tuple_type(*results) if len(results) > 1 else results[0]
+        reader = Signature(self.signature.id, (("", type_),), ())
         try:
-            call = fit_call(reader, values, ())
+            # In brackets of its own, a tuple may be typed without any.
+            call = fit_call(reader, parse_call(f"_(({typed}))")[1], ())
         except CallError as error:
-            raise CallError(str(error).partition(": ")[2]) from None
-        return show_several(call.arguments, call.signature.parameter_types)
+            # Its place is in the call that was made up here.
+            raise CallError(re.sub(r"^(column \d+|argument `` of \S+): ", "", str(error))) from None
+        return show(call.arguments[0], type_)
 
     def example(self, answer: str) -> str:
         return f"example {self.call} {answer if answer == FAILS else f'== {answer}'}"

@@ -5,9 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from lspdsl.errors import LspError
+from lspdsl.core.task_id import TaskId
+from lspdsl.core.types import NAT, TEXT, Signature, TypeVariable, tuple_type
+from lspdsl.errors import CallError, LspError
 from lspdsl.learn import driver
 from lspdsl.learn.draft import Draft
+from lspdsl.learn.questions import Ambiguity
 from tests.support import cli
 
 HEAD = "task Not(b: Bool) -> Bool:"
@@ -143,6 +146,31 @@ def test_an_answer_that_is_no_value_of_the_result_is_asked_for_again(path, monke
     result = asked(path, monkeypatch, lambda n: next(typed))
     assert result.stderr.count("error:") == 4 and "Add the example that is right" in result.stderr
     assert path.read_text().count("example") == 2 and "..." not in path.read_text()
+
+
+PAIR, ANY = tuple_type(NAT, NAT), TypeVariable("T")
+
+
+@pytest.mark.parametrize(
+    ("results", "typed", "answer"),
+    [
+        ((NAT, NAT), "1, 2", "(1, 2)"),
+        ((NAT, NAT), "(1, 2)", "(1, 2)"),
+        ((PAIR,), "1, 2", "(1, 2)"),
+        ((PAIR, PAIR), "(1, 2), (3, 4)", "((1, 2), (3, 4))"),
+        ((TEXT,), r"'a\"\n'", r'"a\"\n"'),
+        ((ANY,), "'a'", "error: 'a' is not in Nat"),
+        ((NAT,), "1 + 1", "error: expected `,` or `)`, found `+`"),
+    ],
+)
+def test_an_answer_is_read_as_a_value_of_the_result(results, typed, answer):
+    question = Ambiguity(
+        Signature(TaskId.of("main", "F"), (("x", ANY),), results), (1,), "F(1)", "", ""
+    )
+    try:
+        assert question.answer(typed) == answer
+    except CallError as error:
+        assert f"error: {error}" == answer
 
 
 def test_the_end_of_the_input_stops_the_questions(path):

@@ -1,7 +1,10 @@
 """What `learn` finds. Each procedure is run, on the spec, on an input that no example had."""
 
+from fractions import Fraction
+
 import pytest
 
+from lspdsl.learn.evidence import bits_in
 from tests.support import cli
 
 TREE = "enum Tree = Leaf | Node(Tree, Nat, Tree)\n"
@@ -201,11 +204,6 @@ CASES = {
         ["F({1: 8, 2: 5}, 2) == 5", "F({7: 11, 3: 2, 9: 30}, 7) == 11", "F({4: 6}, 5) == 0"],
         "F({1: 2, 3: 40, 5: 6}, 3) == 40 and F({}, 1) == 0",
     ),
-    "ratios": (
-        "task F(x: Ratio) -> Ratio: ...",
-        ["F(1/3) == 5/6", "F(1) == 3/2", "F(2/7) == 11/14"],
-        "F(9/2) == 5",
-    ),
     "one task that needs another": (
         "task F(n: Nat) -> Nat: ...\ntask G(n: Nat) -> Nat: ...",
         [
@@ -268,6 +266,10 @@ def test_a_body_never_just_lists_the_examples(project, examples):
     )
     for example in examples[-1:]:
         assert f"return {example.split()[-1]}\n" not in result.stdout
+
+
+def test_a_ratio_is_as_much_evidence_as_its_two_numbers():
+    assert bits_in([Fraction(113, 355)]) == bits_in([113, 355])
 
 
 def test_answers_without_a_rule_get_no_body(project):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -192,11 +192,10 @@ class _Round:
         try:
             ExampleReader(problem, translator).read(constraints)
         except SpecError as error:
+            title = self._spec.as_written(error.diagnostics[0].title)
             if not learnt.bodies:
-                raise
-            learnt.missing[name] = (
-                f"{error.diagnostics[0].title}, given what was found for {', '.join(learnt.bodies)}"
-            )
+                raise SpecError([replace(error.diagnostics[0], title=title)]) from None
+            learnt.missing[name] = f"{title}, given what was found for {', '.join(learnt.bodies)}"
             return None
         return problem
 
@@ -230,8 +229,8 @@ class _Round:
                 learnt.ambiguities[name] = Ambiguity.of(problem, outcome.distinguishing, self._spec)
             return outcome
         learnt.missing[name] = _EXHAUSTED if outcome.is_exhausted else self._timed_out(_ADVICE)
-        if problem.violation:
-            learnt.missing[name] += f"\n  note: a procedure came close, but {problem.violation}"
+        if fault := self._spec.as_written(problem.violation):
+            learnt.missing[name] += f"\n  note: a procedure came close, but {fault}"
         return outcome
 
     def _confirm(self, problem: Problem, procedure: Procedure) -> bool:

@@ -60,7 +60,10 @@ def first_order(name: str, text: str, unfilled: Collection[str]) -> FirstOrder:
             if not members:
                 raise SpecError.at(parameter.span, "no example passes a function here", "add one")
             spec.functions |= {member: each for each, member in members.items()}
-            edits += [(n.span.start, n.span.end, members[n.span.text]) for n in given]
+            for span in (each.span for each in given):
+                # The line breaks stay, so that a message names the line of the file.
+                breaks = "\n" * span.text.count("\n")
+                edits.append((span.start, span.end, members[span.text] + breaks))
             edits += _header(task, parameter.type, f"Functions_{enum}")
             lines += _declarations(enum, members, types, result)
     for start, end, new in sorted(set(edits), reverse=True):

@@ -16,6 +16,7 @@ from tests.support import cli
 HEAD = "task Not(b: Bool) -> Bool:"
 EXAMPLES = "example Not(true) == false\nexample Not(false) == true"
 TABBED = "task Id(b: Bool) -> Bool:\n\treturn b\n"
+APPLY = "task F(f: Callable[[Nat], Nat]) -> Nat: ..."
 TUPLED = "task One() -> Nat:\n    t: tuple[int, ...] = (1,)\n    return t[0]\n"
 
 
@@ -205,6 +206,8 @@ def test_other_commands_point_to_learn(path, command):
         (f"{HEAD}\n    if b: ...\n    return b", "2:11: error: `learn` finds whole bodies only"),
         ("def f(n: int) -> int: ...\nexample f(1) == 2", "write `task` for `def`"),
         ('task F[T](x: T) -> Bool: ...\nexample F("ab")\nexample not F("ab")', 'on F("ab")'),
+        (f"{APPLY}\nexample F(abs) == 1\nexample F(abs) == 2", "disagree on F(abs)"),
+        (f"{APPLY}\nexample F(lambda n:\n    n) == 1\nexample 1 == 2", "4 | example 1 == 2"),
         ("task Show(b: Bool): ...", "only tasks that have a result"),
         (f"{HEAD} ...\nexample Not(3)", "main.lsp:2:13: error:"),
         (f"{HEAD} ...\nexample Not(true)\nexample not Not(true)", "disagree on Not(true)"),

@@ -89,19 +89,11 @@ def _ask(ambiguity: "Ambiguity") -> str | None:
 @click.command()
 @click.argument("weights", type=UserPath(dir_okay=False, writable=True, path_type=Path))
 @click.option(
-    "--programs",
-    type=click.IntRange(0),
-    default=40_000,
-    show_default=True,
-    help="How many random procedures to learn from.",
-)
-@click.option(
     "--hold-out", default="", metavar="TASKS", help="Library tasks not to learn from: Add,Mul."
 )
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
-def train_guide(weights: Path, programs: int, hold_out: str, seed: int) -> None:
+def train_guide(weights: Path, hold_out: str, seed: int) -> None:
     """Train the network that steers `learn`, and save it as WEIGHTS."""
-    from lspdsl.cli import tables
     from lspdsl.learn.guide.training_set import Dataset
 
     if not weights.parent.is_dir():
@@ -111,12 +103,7 @@ def train_guide(weights: Path, programs: int, hold_out: str, seed: int) -> None:
     for name in filter(None, hold_out.replace(" ", "").split(",")):
         if not tasks.pop(name, None):
             raise click.BadParameter(f"there is no task `{name}`. {did_you_mean(name, tasks)}")
-    with tables.progress_display() as progress:
-        samples = library.samples(
-            tasks.values(), programs, seed, lambda n: progress("procedures", f"{n:,}", False)
-        )
-        progress("procedures", plural(len(samples), "sample"), True)
-        from lspdsl.learn.guide.training import train
+    from lspdsl.learn.guide.training import train
 
-        train(samples, seed).save(weights)
+    train(library.samples(tasks.values(), seed), seed).save(weights)
     click.echo(f"saved {weights}")

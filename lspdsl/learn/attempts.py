@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from lspdsl.core.symbols import BOOL
 from lspdsl.learn import evidence
-from lspdsl.learn.bank import Pricing, SearchContext, by_size
+from lspdsl.learn.bank import SearchContext
 from lspdsl.learn.bodies import WHOLE, Case, Procedure, Split, parameters_of
 from lspdsl.learn.goal import Goal, needs_of
 from lspdsl.learn.loops import bank_with_loops
@@ -35,24 +35,6 @@ class Attempt:
     share: float
     # A lower bound on the cost of what it has still to find.
     reached: int = 0
-    pricing: Pricing = by_size
-
-
-class Sketch(NamedTuple):
-    """The part of a body that is settled: cases to recur on, the head of a loop, or nothing."""
-
-    recurs: bool = False
-    iteration: Term | None = None
-    has_state: bool = False
-
-
-class Advice(NamedTuple):
-    # How many times likelier the sketch is, given the examples, than its size would say.
-    odds: float = 1
-    pricing: Pricing = by_size
-
-
-Adviser = Callable[[Sketch], Advice]
 
 
 def spread(items: Sequence[T], most: int) -> list[T]:
@@ -64,11 +46,8 @@ def spread(items: Sequence[T], most: int) -> list[T]:
 class Setting:
     """What the attempts on one problem share."""
 
-    def __init__(
-        self, problem: Problem, context: SearchContext, guide: Callable[[Problem], Adviser] | None
-    ) -> None:
-        self.problem, self.context, self.guide = problem, context, guide
-        self.advice: Adviser = guide(problem) if guide and problem.pairs else lambda _: Advice()
+    def __init__(self, problem: Problem, context: SearchContext) -> None:
+        self.problem, self.context = problem, context
         self.sort = sort_of(problem.result)
         self.parameters = parameters_of(problem.signature)
         self.probes = problem.probes(3, [7 - n % 6 for n in range(100)])
@@ -117,12 +96,11 @@ def whole_attempt(setting: Setting) -> Attempt:
     def search(attempt: Attempt) -> Steps:
         rows, pairs = setting.rows()
         sort, scope = setting.sort, (rows, setting.parameters, setting.operations())
-        bank = bank_with_loops(setting.context, *scope, needs_of(sort), attempt.pricing)
+        bank = bank_with_loops(setting.context, *scope, needs_of(sort))
         goal = Goal(bank, sort, [answer for _, answer in pairs], recurs=False)
         is_lone = len(setting.problem.answers) == 1 and bool(setting.parameters)
         for term in setting.found(goal, attempt, 0):
             is_listing = term and is_lone and evidence.is_spelled(term)
             yield None if is_listing or not term else setting.procedure(term)
 
-    odds, pricing = setting.advice(Sketch())
-    return Attempt(search, 1.5 * max(odds, 0.3), pricing=pricing)
+    return Attempt(search, 1.5)

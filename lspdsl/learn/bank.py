@@ -27,8 +27,6 @@ Batch = tuple[Type, list[Term]]
 Column = tuple[Native, ...]
 # The terms of one sort, by cost.
 Pools = dict[int, list[Term]]
-# Says what each of the operations that compete in a scope adds to the cost of a term.
-Pricing = Callable[[Sequence[Operation]], dict[Operation, int]]
 
 _BATCH = 100
 # These bound the memory. Past the first two, terms are still tried but no longer built upon.
@@ -36,10 +34,6 @@ _MOST_TERMS = 700_000
 _TERMS_OF_ANY_BANK = 2000
 _MOST_REMEMBERED = 50_000
 _MAY_BE_CONSTANT = (Kind.SINGLETON, Kind.RECORD, Kind.RECURSE)
-
-
-def by_size(operations: Sequence[Operation]) -> dict[Operation, int]:
-    return {each: each.size for each in operations}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -109,14 +103,24 @@ class _MemoTable(dict[Arguments, Native]):
 class SearchContext:
     """What all the banks of one search share."""
 
-    def __init__(self, operations: list[Operation], bounds: Bounds, counter: StepCounter) -> None:
-        self.counter = counter
+    def __init__(
+        self,
+        operations: list[Operation],
+        bounds: Bounds,
+        counter: StepCounter,
+        delays: Mapping[Operation, int],
+    ) -> None:
+        self.counter, self._delays = counter, delays
         self.room = _MOST_TERMS
         self.iterations = [each for each in operations if each.kind is Kind.ITERATION]
         self.loops = [each for each in operations if each.kind is Kind.LOOP]
         self.operations = [o for o in operations if o.kind not in (Kind.ITERATION, Kind.LOOP)]
         self._bounds = bounds
         self._tables: dict[Operation, _MemoTable] = {}
+
+    def costs(self, operations: Sequence[Operation]) -> dict[Operation, int]:
+        """What each adds to the cost of a term: its size, and what the guide delays it by."""
+        return {each: each.size + self._delays.get(each, 0) for each in operations}
 
     def column(self, operation: Operation) -> Callable[[Sequence[Column]], Column]:
         """Works an operation out in every row, from the columns of its arguments."""

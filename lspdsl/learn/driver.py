@@ -211,7 +211,7 @@ class _Round:
             self._searches[name] = Search(
                 problem,
                 partial(self._confirm, problem),
-                options.guide.adviser if options.guide else None,
+                options.guide.delays(problem) if options.guide else {},
                 # One who is ready to answer would rather hear of a rival too many.
                 3 * RIVALRY if options.ask else RIVALRY,
             )

@@ -51,7 +51,7 @@ def helper_search(
                 yield None
 
     def start(attempt: Attempt) -> Steps:
-        setting = Setting(problem, main.context, main.guide)
+        setting = Setting(problem, main.context)
         main.problem.counter.spent += 50_000
         yield from RecursiveAttempts(setting).first()
         yield loop_attempt(setting, None)

@@ -7,8 +7,7 @@ from itertools import islice, product
 from operator import eq
 
 from lspdsl.core.symbols import BOOL
-from lspdsl.learn.attempts import Attempt, Setting, Sketch, Steps, spread
-from lspdsl.learn.bank import Pricing
+from lspdsl.learn.attempts import Attempt, Setting, Steps, spread
 from lspdsl.learn.loop_deduction import Deduction, Delegate
 from lspdsl.learn.loops import LoopBank, Rounds, all_iterations, fits
 from lspdsl.learn.native_values import Function
@@ -31,7 +30,7 @@ _WITH_STATE = 0.5
 _DEDUCTION = 3
 
 
-def share_of(iteration: Term, has_state: bool) -> float:
+def _share_of(iteration: Term, has_state: bool) -> float:
     excess = iteration.cost - PLAIN * len(iteration.arguments)
     return (_WITH_STATE if has_state else 1) / _DECAY**excess
 
@@ -55,15 +54,14 @@ def loop_attempt(setting: Setting, delegate: Delegate | None) -> Attempt:
         fitting = [each for each in loops if fits(each, iteration.operation)]
         states = dict.fromkeys(each.detail.state for each in fitting)
         for state in states if count and None not in iteration.values else ():
-            odds, pricing = setting.advice(Sketch(False, iteration, bool(state)))
             # The kinds of state divide their share among them.
             kinds = len(states.keys() - {None}) if state else 1
-            share, least = odds * share_of(iteration, bool(state)) / kinds, iteration.cost + 3
+            share, least = _share_of(iteration, bool(state)) / kinds, iteration.cost + 3
             alike = [each for each in fitting if each.detail.state == state]
             deduction = Deduction(setting, iteration, pairs, delegate)
             for each in deduction.searches(alike):
-                yield Attempt(each, share * _DEDUCTION, least, pricing)
-            yield Attempt(partial(_trials, deduction, alike), share, least, pricing)
+                yield Attempt(each, share * _DEDUCTION, least)
+            yield Attempt(partial(_trials, deduction, alike), share, least)
 
     return Attempt(search, 1)
 
@@ -88,18 +86,18 @@ class _Trials:
         self._filters = 0
 
     def search(self, attempt: Attempt) -> Steps:
-        setting, rounds, pricing = self._setting, self._rounds, attempt.pricing
+        setting, rounds = self._setting, self._rounds
         if len(rounds.rows) > _MOST_ROUNDS:
             return
         if self._state:
             # These states are made up. They only keep apart the terms that would differ in a run.
             sampler, rows = setting.problem.sampler(4), spread(rounds.rows, _ROUNDS_WITH_STATE)
             rounds.rows = [(*row, sampler.value(self._state[1], 4)) for row in rows]
-        costs, depth = pricing(self._loops), 2 if self._state else 1
-        inner = LoopBank(setting.context, rounds, costs, {setting.sort: 0}, pricing, depth)
+        costs, depth = setting.context.costs(self._loops), 2 if self._state else 1
+        inner = LoopBank(setting.context, rounds, costs, {setting.sort: 0}, depth)
         while attempt.reached < setting.largest:
             for sort, terms in inner.grow():
-                yield from self._with_filters(terms, pricing) if sort == BOOL else ()
+                yield from self._with_filters(terms) if sort == BOOL else ()
                 yield None
             attempt.reached = inner.bank.cost + rounds.iteration.cost
             for loop, chosen in inner.due():
@@ -125,7 +123,7 @@ class _Trials:
     def _getter(self, term: Term) -> Function:
         return partial(term.code, Frame(self._counter)) if self._state else term.values.__getitem__
 
-    def _with_filters(self, tests: Sequence[Term], pricing: Pricing) -> Iterator[Attempt]:
+    def _with_filters(self, tests: Sequence[Term]) -> Iterator[Attempt]:
         """A test that lets as many rounds pass as the answers have elements may be the filter."""
         for loop in (o for o in self._loops if o.detail.elements and len(o.parameters) == 2):
             lengths = [len(loop.detail.elements(answer)) for answer in self._answers]
@@ -135,7 +133,7 @@ class _Trials:
                     self._filters += 1
                     search = partial(self._deduction.mapping, loop, test)
                     least = self._rounds.iteration.cost + test.cost
-                    yield Attempt(search, 2 / self._filters, least, pricing)
+                    yield Attempt(search, 2 / self._filters, least)
 
 
 def _telling(pairs: Sequence[Pair], iteration: Term) -> list[Pair]:

@@ -104,7 +104,7 @@ class Deduction:
                 search = self.delegate(rounds.variables[: rounds.outer + 1], pairs, sort, body)
                 yield search and Attempt(search, _HELPER_SHARE, iteration.cost + 3 * PLAIN)
         scope = rows, rounds.variables, rounds.operations(setting.context)
-        bank = bank_with_loops(setting.context, *scope, needs_of(sort), attempt.pricing, 1)
+        bank = bank_with_loops(setting.context, *scope, needs_of(sort), 1)
         goal = Goal(bank, sort, [wanted[row] for row in chosen], recurs=False)
         for term in setting.found(goal, attempt, iteration.cost + 1):
             yield body(term) if term else None

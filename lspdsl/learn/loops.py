@@ -6,7 +6,7 @@ from itertools import accumulate, islice, pairwise, product
 
 from lspdsl.core.symbols import BOOL
 from lspdsl.core.types import ListType, Type
-from lspdsl.learn.bank import Bank, Batch, Pools, Pricing, SearchContext, by_size, choices
+from lspdsl.learn.bank import Bank, Batch, Pools, SearchContext, choices
 from lspdsl.learn.native_values import Arguments, Native
 from lspdsl.learn.search_terms import PLAIN, Kind, Operation, Term, variable
 
@@ -86,7 +86,6 @@ class LoopBank:
         rounds: Rounds,
         costs: Mapping[Operation, int],
         lags: Mapping[Type, int],
-        pricing: Pricing,
         depth: int = 1,
     ) -> None:
         self._costs = {loop: cost + lags[loop.result] for loop, cost in costs.items()}
@@ -94,13 +93,7 @@ class LoopBank:
         for loop, cost in sorted(self._costs.items(), key=lambda each: -each[1]):
             needs |= dict.fromkeys(loop.parameters, cost)
         self.bank = bank_with_loops(
-            context,
-            rounds.rows,
-            rounds.variables,
-            rounds.operations(context),
-            needs,
-            pricing,
-            depth,
+            context, rounds.rows, rounds.variables, rounds.operations(context), needs, depth
         )
         self._usable: dict[Type, Pools] = {sort: {} for sort in needs}
 
@@ -126,19 +119,18 @@ def bank_with_loops(
     variables: Sequence[Operation],
     operations: Sequence[Operation],
     needs: Mapping[Type, int],
-    pricing: Pricing,
     depth: int = 0,
 ) -> Bank:
     """`depth` is the number of loops around its scope. Loops nest two deep."""
     context.counter.spent += 40 * len(operations)
     if depth >= len(_MOST_SOURCES):
-        return Bank(context, rows, pricing(operations), needs)
+        return Bank(context, rows, context.costs(operations), needs)
     loops = [o for o in context.loops if not o.detail.state and not (depth and o.needs_statements)]
     iterations = [each for each in context.iterations if not (depth and each.size)]
     sources = {sort: _LEAST_LOOP for each in iterations for sort in each.parameters}
     needs = sources | {sort: min(lag, sources.get(sort, lag)) for sort, lag in needs.items()}
-    bank = Bank(context, rows, pricing([*operations, *loops]), needs)
-    bank.feed = _Feed(bank, variables, iterations, pricing, depth).grow
+    bank = Bank(context, rows, context.costs([*operations, *loops]), needs)
+    bank.feed = _Feed(bank, variables, iterations, depth).grow
     return bank
 
 
@@ -163,7 +155,7 @@ def all_iterations(
 ) -> Iterator[Term | None]:
     """Those over the lists up to a size, the smallest first. None lets others go on."""
     needs = {sort: 0 for each in context.iterations for sort in each.parameters}
-    bank, sources = Bank(context, rows, by_size(operations), needs), list[Term]()
+    bank, sources = Bank(context, rows, context.costs(operations), needs), list[Term]()
     while bank.cost < largest and len(sources) < _MOST_LISTS:
         for sort, terms in bank.grow():
             for source in filter(is_source, terms) if sort in needs else ():
@@ -183,11 +175,10 @@ class _Feed:
         outer: Bank,
         variables: Sequence[Operation],
         iterations: Sequence[Operation],
-        pricing: Pricing,
         depth: int,
     ) -> None:
         self._outer, self._variables, self._iterations = outer, variables, iterations
-        self._pricing, self._depth = pricing, depth
+        self._depth = depth
         self._sources: list[Term] = []
         self._waiting: list[Term] = []
         self._open: list[tuple[Rounds, LoopBank]] = []
@@ -225,9 +216,7 @@ class _Feed:
         if 0 < sum(len(each or ()) for each in iteration.values) <= _MOST_ROUNDS:
             rounds = Rounds(iteration, self._variables, outer.rows)
             costs = {o: outer.costs[o] for o in self._loops if fits(o, iteration.operation)}
-            inner = LoopBank(
-                outer.context, rounds, costs, outer.lags, self._pricing, self._depth + 1
-            )
+            inner = LoopBank(outer.context, rounds, costs, outer.lags, self._depth + 1)
             self._open.append((rounds, inner))
 
     def _terms(

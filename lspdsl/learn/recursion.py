@@ -9,8 +9,8 @@ from math import sqrt
 
 from lspdsl.core.types import INT, TypeVariable
 from lspdsl.learn import evidence
-from lspdsl.learn.attempts import Attempt, Setting, Sketch, Steps
-from lspdsl.learn.bank import Bank, Pricing, by_size
+from lspdsl.learn.attempts import Attempt, Setting, Steps
+from lspdsl.learn.bank import Bank
 from lspdsl.learn.bodies import Procedure, Split, Undecided
 from lspdsl.learn.goal import Goal, failure, needs_of
 from lspdsl.learn.loops import bank_with_loops
@@ -19,7 +19,6 @@ from lspdsl.learn.problem import Pair, Problem, gives
 from lspdsl.learn.search_terms import PLAIN, Kind, Operation, Term, applied, call_form
 from lspdsl.learn.splits import decremented, splits
 
-_FEW_EXAMPLES = 10
 _MOST_BASES = 3
 _MOST_STARTS = 6
 _MOST_COMBINATIONS = 30
@@ -32,13 +31,10 @@ class RecursiveAttempts:
         self._setting, self._problem = setting, setting.problem
 
     def first(self) -> Iterator[Attempt]:
-        odds, pricing = self._setting.advice(Sketch(recurs=True))
         ways = list(splits(self._problem.signature))
-        # A few small examples suit a recursion, whatever the guide says: they show its calls.
-        least = 0.6 if len(self._problem.answers) < _FEW_EXAMPLES else 0.2
         for split in ways:
-            share = (0.7 if split.size < PLAIN else 0.35) * max(odds, least) / sqrt(len(ways))
-            yield Attempt(partial(self._bases, split), share, pricing=pricing)
+            share = (0.7 if split.size < PLAIN else 0.35) / sqrt(len(ways))
+            yield Attempt(partial(self._bases, split), share)
 
     def _bases(self, split: Split, attempt: Attempt) -> Steps:
         """Settle the cases that do not recur. What they give is then known to those that do."""
@@ -50,7 +46,7 @@ class RecursiveAttempts:
             if case.smaller and not pairs and self._problem.answers:
                 return
             if not case.smaller:
-                costs = by_size(setting.operations(case))
+                costs = setting.context.costs(setting.operations(case))
                 bank = Bank(setting.context, rows, costs, needs_of(setting.sort))
                 goal = Goal(bank, setting.sort, [answer for _, answer in pairs], recurs=False)
                 for term in setting.found(goal, attempt, split.size):
@@ -70,7 +66,7 @@ class RecursiveAttempts:
         for rank, start in enumerate(starts[:_MOST_STARTS]):
             bases = setting.procedure(*(body for _, body in start), split=split)
             if None in bases.bodies:
-                yield Attempt(partial(self._steps, bases), 1 / (1 + rank) ** 2, 0, attempt.pricing)
+                yield Attempt(partial(self._steps, bases), 1 / (1 + rank) ** 2)
             elif not self._is_listing(bases):
                 yield bases
 
@@ -115,7 +111,7 @@ class RecursiveAttempts:
     ) -> Iterator[Term | None]:
         setting = self._setting
         rows, pairs = setting.rows(bases.split, number)
-        bank = self._bank(bases, number, rows, attempt.pricing)
+        bank = self._bank(bases, number, rows)
         goal = Goal(bank, setting.sort, [answer for _, answer in pairs], recurs=True)
         for found in setting.found(goal, attempt, overhead):
             if not found or (len(pairs) == 1 and evidence.is_spelled(found)):
@@ -133,7 +129,7 @@ class RecursiveAttempts:
                 continue
         return True
 
-    def _bank(self, bases: Procedure, number: int, rows: list[Arguments], pricing: Pricing) -> Bank:
+    def _bank(self, bases: Procedure, number: int, rows: list[Arguments]) -> Bank:
         """`bases` has a body for each case that does not recur, and `number` is one that does."""
         setting, case = self._setting, bases.split.cases[number]
         sort, parameters, oracle = setting.sort, setting.parameters, _Oracle(self._problem, bases)
@@ -145,7 +141,7 @@ class RecursiveAttempts:
         form = call_form(self._problem.signature.name, len(sorts))
         call = Operation(form, tuple(sorts), sort, oracle.answer, 1, Kind.RECURSE)
         scope = rows, [*parameters, *case.parts], [call, *setting.operations(case)]
-        bank = bank_with_loops(setting.context, *scope, needs_of(sort), pricing, 1)
+        bank = bank_with_loops(setting.context, *scope, needs_of(sort), 1)
         bank.is_known = oracle.is_known
         for place, terms in case.smaller.items():
             for term in terms:

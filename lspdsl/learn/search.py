@@ -1,6 +1,6 @@
 """Levin search: each attempt gets a share of the steps. The best procedure that fits wins."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -8,8 +8,8 @@ from heapq import heappop, heappush
 from itertools import count
 
 from lspdsl.core.columns import CollectorPaused
-from lspdsl.learn.attempts import Adviser, Attempt, Setting, Steps, whole_attempt
-from lspdsl.learn.bank import Bounds, SearchContext, by_size
+from lspdsl.learn.attempts import Attempt, Setting, Steps, whole_attempt
+from lspdsl.learn.bank import Bounds, SearchContext
 from lspdsl.learn.bodies import Procedure
 from lspdsl.learn.constants import literals
 from lspdsl.learn.evidence import bits_in
@@ -28,7 +28,7 @@ from lspdsl.learn.native_values import (
 from lspdsl.learn.plausibility import BELOW_ZERO, Ranker
 from lspdsl.learn.problem import Failing, Problem
 from lspdsl.learn.recursion import RecursiveAttempts
-from lspdsl.learn.search_terms import PLAIN, Kind
+from lspdsl.learn.search_terms import PLAIN, Kind, Operation
 
 # A procedure that is this much worse than the best is still an alternative worth asking about.
 RIVALRY = PLAIN + 1
@@ -82,7 +82,6 @@ class _Turn:
     attempt: Attempt = field(compare=False)
     share: float = field(compare=False)
     steps: Steps | None = field(default=None, compare=False)
-    has_twin: bool = field(default=False, compare=False)
 
 
 class Search:
@@ -92,7 +91,7 @@ class Search:
         self,
         problem: Problem,
         confirm: Callable[[Procedure], bool],
-        guide: Callable[[Problem], Adviser] | None = None,
+        delays: Mapping[Operation, int],
         rivalry: int = RIVALRY,
     ) -> None:
         self._problem, self._confirm, self._rivalry = problem, confirm, rivalry
@@ -101,7 +100,7 @@ class Search:
         bounds = Bounds.around(
             value for given, answer in problem.pairs for value in (*given, answer)
         )
-        setting = Setting(problem, SearchContext(operations, bounds, problem.counter), guide)
+        setting = Setting(problem, SearchContext(operations, bounds, problem.counter, delays))
         self._queue: list[_Turn] = []
         # Attempts that cannot come near the best procedure, for as long as that stands.
         self._beaten: list[_Turn] = []
@@ -166,10 +165,6 @@ class Search:
                 heappush(self._queue, turn)
                 break
         self._spent += counter.spent - before
-        if self._best is not best and turn.attempt.pricing is not by_size and not turn.has_twin:
-            # Of equivalent terms a bank keeps the guide's favourite, which may not be the smallest.
-            turn.has_twin, twin = True, replace(turn.attempt, share=1, reached=0, pricing=by_size)
-            self._enqueue(twin, max(turn.share, 1))
 
     def _consider(self, procedure: Procedure) -> None:
         self._problem.counter.spent += 200

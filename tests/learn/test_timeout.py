@@ -30,7 +30,7 @@ def clock_of(monkeypatch, owner, method, seconds):
 
 
 def test_no_task_is_prepared_after_the_timeout(project, monkeypatch):
-    clock = clock_of(monkeypatch, Guide, "adviser", 11)
+    clock = clock_of(monkeypatch, Guide, "delays", 11)
     learnt = learn(project, DOUBLE + DOUBLE.replace("F", "G"), clock, Guide.load())
     assert clock() == 11
     assert "no time was left to search" in learnt.missing["G"]

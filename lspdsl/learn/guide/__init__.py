@@ -1,1 +1,1 @@
-"""The LSP-AL network. It rates a sketch of a body, and the choices that are left in it."""
+"""The LSP-AL network. From a task's examples, it tells which library tasks the body may call."""

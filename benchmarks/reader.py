@@ -1,15 +1,16 @@
 """From pictures in the hands of the `test` writers to answers. No picture is left out.
 
-python -m benchmarks.reader GLYPHS
+python -m benchmarks.reader GLYPHS --fonts FONTS_THAT_TRAINING_DID_NOT_USE
 """
 
 import ast
 import operator
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -22,13 +23,17 @@ import lspdsl
 from benchmarks import plain
 from benchmarks.measure import heading, row
 from lspdsl.language.modules import LIBRARY
-from lspdsl.reader import Reader
-from lspdsl.reader.lines import is_task, spell
+from lspdsl.reader import Reader, Reading
+from lspdsl.reader.lines import CROSS, gist, is_reordering, is_task, spell
 from lspdsl.reader.training import texts
 from lspdsl.reader.training.composer import Composer
 
 Draw = Callable[[str], Image.Image]
 
+# Training has none of these.
+UNSEEN_MARKS = "¥¤§¶‰∞∑∂≥¬←Ωλψж"
+# Alone in handwriting, the letters left out are 0 and 1.
+_DISTINCT_LETTERS = re.sub("[OoIl]", "", texts.LETTERS)
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -56,7 +61,8 @@ def expression(random: Random) -> Question:
     """One that has a value, and has all its signs written out."""
     while True:
         text = texts.expression(random, random.randint(2, 5))
-        if re.search(r"[\d)]\(", spelled := spell(text)):
+        spelled = text.translate(str.maketrans(f"{CROSS}·÷", "**/"))
+        if re.search(r"[\d)]\(", spelled):
             continue
         try:
             answer = value_of(ast.parse(spelled, mode="eval").body, spelled)
@@ -93,11 +99,72 @@ def no_tasks(random: Random, count: int) -> list[str]:
     """Prose, scribbles, equations, powers, fractions and the like: all should be declined."""
     lines: list[str] = []
     while len(lines) < count:
-        text = texts.any_text(random)
-        # Without fonts there are no foreign signs, and a handwritten x may well be a times sign.
-        if not is_task(spell(text).replace("x", "*")) and not set(text) & set(texts.FOREIGN_SIGNS):
+        text = random.choices([texts.prose, texts.near_miss], (5, 9))[0](random)
+        if not is_task(spell(text).replace("x", "*")):  # A handwritten x may be a times sign.
             lines.append(text)
     return lines
+
+
+def foreign_lines(random: Random) -> dict[str, list[str]]:
+    """Lines that are tasks but for a mark: 500 with kinds that were taught, and 125 with others."""
+    kinds = {
+        "`$ € £ ¢ & % ! ? < > # √ π ± ≠ ≤ ° @`": (texts.COMMON_MARKS.replace("|", ""), 275),
+        "Bars": ("|", 75),
+        "Letters": (_DISTINCT_LETTERS, 150),
+        "Marks that training never saw": (UNSEEN_MARKS, 125),
+    }
+    return {
+        kind: [texts.marked_line(random, random.choice(marks)) for _ in range(count)]
+        for kind, (marks, count) in kinds.items()
+    }
+
+
+def awkward_lines(random: Random) -> dict[str, list[tuple[str, str | None]]]:
+    """Lines that are easy to misread, each with its right reading, if it has one."""
+
+    def several(make: Callable[[], str], wanted: str = "") -> list[str]:
+        return list(islice((text for text in iter(make, None) if re.search(wanted, text)), 50))
+
+    def exercise() -> str:
+        return texts.expression(random, random.randint(2, 3))
+
+    def small() -> int:
+        return random.randint(1, random.choice([9, 99]))
+
+    bracketed = several(lambda: texts.with_other_brackets(random, exercise()), r"[\[{]")
+    fractions = several(lambda: f"{small()}/{small()}÷{small()}/{small()}")
+    spaced = several(lambda: texts.divided_twice(random, " / "))
+    numbered = several(lambda: texts.numbered_line(random))
+    unknowns = several(lambda: f"{small()}x-{small()}")
+    return {
+        "Square and curly brackets": [(text, text) for text in bracketed],
+        "`3/4÷1/2`": [(text, text) for text in fractions],
+        "`3/4 / 1/2`": [(text, None) for text in spaced],
+        "`8÷4`": [(text, text) for text in several(lambda: f"{small()}÷{small()}")],
+        "`3. 4+5`, `(3) 4+5`, `a) 4+5`": [(text, None) for text in numbered],
+        "`2x-3`": [(text, None) for text in unknowns],
+    }
+
+
+def reversible_line(random: Random) -> str:
+    """One that is still a task when it is turned, as 16+98 is 86+91."""
+    left, right = ("".join(random.choices("1689", k=random.randint(1, 2))) for _ in range(2))
+    return left + random.choice("++--/" + CROSS) + right
+
+
+def pictures(
+    composer: Composer, random: Random, lines: list[str], is_typed: bool
+) -> Iterator[Image.Image]:
+    """Every third is a poor photograph."""
+    for index, text in enumerate(lines):
+        draw = composer.typed_picture if is_typed else composer.picture
+        yield draw(random, text, is_photo=index % 3 == 0)
+
+
+def verdict_on(reading: Reading, text: str | None) -> str:
+    if not reading.sure:
+        return "declined"
+    return "right" if text and is_reordering(spell(text), spell(reading.text)) else "wrong"
 
 
 def edit_distance(a: str, b: str) -> int:
@@ -135,8 +202,8 @@ def measure(
     for _ in range(rounds):
         for task, questions in paper_protocol(random).items():
             for question in questions:
-                reading, truth = reader.read(draw(question.text)), spell(question.text)
-                edits = edit_distance(truth, spell(reading.text))
+                reading, truth = reader.read(draw(question.text)), gist(spell(question.text))
+                edits = edit_distance(truth, gist(spell(reading.text)))
                 verdict = outcome(networks, reading.text, question) if reading.sure else "declined"
                 tallies[task].update({verdict: 1}, pictures=1, characters=len(truth), edits=edits)
     tallies["All"] = sum(tallies.values(), Counter())
@@ -148,13 +215,48 @@ def measure(
     print(f"\nLines that are no task: {sum(not r.sure for r in others)} of {len(others)} declined")
 
 
+def measure_foreign_marks(reader: Reader, composer: Composer, random: Random) -> None:
+    sure: dict[str, list[int]] = defaultdict(list)
+    counts: Counter[str] = Counter()
+    for is_typed in False, True:
+        for kind, lines in foreign_lines(random).items():
+            readings = map(reader.read, pictures(composer, random, lines, is_typed))
+            sure[kind].append(sum(reading.sure for reading in readings))
+            counts[kind] += len(lines)
+    heading(["Mark", "Pictures", "Sure and wrong: handwritten", "Typed"])
+    for kind, wrong in sure.items():
+        row(kind, f"{counts[kind]:,}", *map(str, wrong))
+
+
+def measure_awkward_lines(reader: Reader, composer: Composer, random: Random) -> None:
+    def cell(cases: Sequence[tuple[str, str | None]], is_typed: bool, degrees: int) -> str:
+        drawn = pictures(composer, random, [text for text, _ in cases], is_typed)
+        tally = Counter(
+            verdict_on(reader.read(picture.rotate(degrees)), right)
+            for picture, (_, right) in zip(drawn, cases, strict=True)
+        )
+        return " / ".join(str(tally[verdict]) for verdict in ("right", "wrong", "declined"))
+
+    ordinary = [(text, text) for text in (expression(random).text for _ in range(50))]
+    reversible = [(text, text) for text in (reversible_line(random) for _ in range(50))]
+    rows = [(kind, cases, 0) for kind, cases in awkward_lines(random).items()]
+    rows += [("`16+98`", reversible, 0), ("`16+98`, upside down", reversible, 180)]
+    rows += [("Any expression", ordinary, 0), ("Any expression, upside down", ordinary, 180)]
+    heading(["Line", "Handwritten: right / wrong / declined", "Typed"])
+    for kind, cases, degrees in rows:
+        row(kind, *(cell(cases, is_typed, degrees) for is_typed in (False, True)))
+
+
 @click.command(help=__doc__)
 @click.argument("glyphs", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--fonts", type=click.Path(exists=True, path_type=Path), multiple=True)
 @click.option("--weights", type=click.Path(exists=True), help="In place of the shipped weights.")
 @click.option("--rounds", type=click.IntRange(1), default=1, help="Times to run the protocol.")
 @click.option("--seed", default=0)
-def main(glyphs: Path, weights: str | None, rounds: int, seed: int) -> None:
-    reader, composer, random = Reader(weights), Composer(glyphs, "test"), Random(seed)
+def main(
+    glyphs: Path, fonts: tuple[Path, ...], weights: str | None, rounds: int, seed: int
+) -> None:
+    reader, composer, random = Reader(weights), Composer(glyphs, "test", fonts), Random(seed)
     with TemporaryDirectory() as folder:
         networks = lspdsl.build(LIBRARY / "solve.lsp", folder)
     for title, is_photo in ("Scans", False), ("Poor photographs", True):
@@ -162,6 +264,11 @@ def main(glyphs: Path, weights: str | None, rounds: int, seed: int) -> None:
         measure(
             reader, networks, partial(composer.picture, random, is_photo=is_photo), random, rounds
         )
+    if fonts:
+        print("\nForeign marks\n")
+        measure_foreign_marks(reader, composer, Random(seed))
+        print("\nAwkward lines\n")
+        measure_awkward_lines(reader, composer, Random(seed))
 
 
 if __name__ == "__main__":

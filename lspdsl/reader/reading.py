@@ -1,7 +1,6 @@
 """Read a picture, and decide whether to stand by the reading."""
 
 import os
-from collections import defaultdict
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
@@ -11,22 +10,29 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from lspdsl.reader.arrays import Grey
-from lspdsl.reader.decoding import spellings
+from lspdsl.reader.guessing import Guess, best_guess
 from lspdsl.reader.ink import is_light_on_dark
-from lspdsl.reader.line_finding import STRIP_HEIGHT, find_line
-from lspdsl.reader.lines import gist, is_ambiguous, is_task, present
+from lspdsl.reader.line_finding import find_line
+from lspdsl.reader.lines import (
+    FOREIGN,
+    TURNED,
+    ambiguity,
+    is_reordering,
+    is_task,
+    may_be_upside_down,
+    present,
+)
 from lspdsl.reader.picture import check_size, open_picture, to_grey, upright
 from lspdsl.reader.recogniser import SHIPPED_WEIGHTS, Network
 
-SURE = 0.9
-# The network learnt from rougher lines than people write, and is less sure than it has cause to be.
-_SHARPNESS = 1.5
+SURE = 0.88
 # Grain and shadows on blank paper read as nothing in particular.
 _ILLEGIBLE = 0.01
-# A spelling that is no task (a bracket left open, say) is less likely than the network thinks.
-_NO_TASK_DISCOUNT = 0.3
-# Stretches (across, down) of the strip. A doubtful character reads differently among them.
-_VIEWS = ((1, 1), (0.88, 0.95), (1.15, 1), (1.05, 0.88), (0.96, 1.08))
+# The most that the network may suspect a foreign mark in a line that is answered.
+_FOREIGN_LIMIT = 0.05
+# By what factor a way up must be likelier than the other. Most pictures are upright.
+_TO_KEEP, _TO_TURN = 5, 20
+_LEAST_TURNED_PROBABILITY = 0.003
 
 Source = str | os.PathLike[str] | Image.Image
 
@@ -36,9 +42,11 @@ class Doubt(Enum):
 
     NO_WRITING = "found no line of writing"
     SEVERAL_LINES = "found more than one line of writing"
+    UPSIDE_DOWN = "the picture may be upside down or mirrored"
+    FOREIGN_MARK = "the line may have a mark that no task has"
     NO_TASK = "found no expression, sort or hanoi"
     UNCLEAR = "not sure of the writing"
-    AMBIGUOUS = "cannot tell a fraction from a division, or a comma in a number from one after it"
+    AMBIGUOUS = "the line can be taken in two ways"
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,7 @@ class Reading:
     text: str  # the best reading; unless `sure`, a guess that must not be acted on
     confidence: float  # from 0 to 1, that the line says this text
     doubt: Doubt | None = None
+    advice: str | None = None  # how to write a line that would not be declined
 
     @property
     def sure(self) -> bool:
@@ -56,9 +65,8 @@ class Reading:
         reading = f'"{self.text}" (confidence {self.confidence:.2f})'
         if self.doubt is None:
             return f"read {reading}"
-        return (
-            f"{self.doubt.value}; the best reading is {reading}" if self.text else self.doubt.value
-        )
+        reason = f"{self.doubt.value}: {self.advice}" if self.advice else self.doubt.value
+        return f"{reason}; the best reading is {reading}" if self.text else reason
 
 
 class Reader:
@@ -77,7 +85,7 @@ class Reader:
         if is_light_on_dark(grey):
             likelier, other = other, likelier
         reading = self._read_dark_ink(likelier)
-        if reading.sure:
+        if reading.doubt in (None, Doubt.AMBIGUOUS, Doubt.UNCLEAR) and reading.confidence > 0.5:
             return reading
         # A white sheet on a dark desk, or very bold type, can be taken the wrong way round.
         second = self._read_dark_ink(other)
@@ -87,28 +95,42 @@ class Reader:
         line = find_line(grey)
         if line is None:
             return Reading("", 0, Doubt.NO_WRITING)
-        candidates = self._candidates(line.strip)
-        spelling, confidence = choose(candidates)
-        doubt = None
-        if candidates[spelling] < _ILLEGIBLE and len(spelling) < 8:
+        guess, is_either_way_up = self._likelier_way_up(line.strip)
+        spelling = guess.spelling
+        if guess.probability < _ILLEGIBLE and len(spelling) < 8:
             return Reading("", 0, Doubt.NO_WRITING)
+        doubt = advice = None
         if line.crowded:
             doubt = Doubt.SEVERAL_LINES
+        elif is_either_way_up:
+            doubt, advice = Doubt.UPSIDE_DOWN, "if it is upright, write eval before the line"
+        elif TURNED in spelling:
+            doubt = Doubt.UPSIDE_DOWN
+        elif FOREIGN in spelling:
+            doubt = Doubt.FOREIGN_MARK
         elif not is_task(spelling):
             doubt = Doubt.NO_TASK
-        elif line.blotted or confidence < SURE:
+        elif line.blotted or guess.confidence < SURE:
             doubt = Doubt.UNCLEAR
-        elif is_ambiguous(spelling):
+        elif guess.foreign_probability > _FOREIGN_LIMIT:
+            doubt = Doubt.FOREIGN_MARK
+        elif advice := ambiguity(spelling):
             doubt = Doubt.AMBIGUOUS
-        return Reading(present(spelling), confidence, doubt)
+        return Reading(present(spelling), guess.confidence, doubt, advice)
 
-    def _candidates(self, strip: Grey) -> dict[str, float]:
-        mean: dict[str, float] = defaultdict(float)
-        for across, down in _VIEWS:
-            frames = self._network(_stretched(strip, across, down))
-            for spelling, probability in spellings(frames).items():
-                mean[spelling] += probability / len(_VIEWS)
-        return mean
+    def _likelier_way_up(self, strip: Grey) -> tuple[Guess, bool]:
+        """The guess at a strip, turned if need be, and whether the other way up is a rival."""
+        given = best_guess(self._network, strip)
+        if not may_be_upside_down(given.spelling):
+            return given, False
+        turned = best_guess(self._network, np.flip(strip))
+        if _upright_odds(given) >= _TO_KEEP * _upright_odds(turned):
+            return given, False
+        # A line that is no task this way up may have a foreign mark that passes for a digit turned.
+        looks_turned = given.turned_probability > turned.turned_probability
+        if looks_turned and _upright_odds(turned) >= _TO_TURN * _upright_odds(given):
+            return turned, False
+        return given, is_task(given.spelling) and not is_reordering(given.spelling, turned.spelling)
 
 
 def read_picture(source: Source) -> Reading:
@@ -116,29 +138,10 @@ def read_picture(source: Source) -> Reading:
     return _shipped_reader().read(source)
 
 
-def choose(candidates: dict[str, float]) -> tuple[str, float]:
-    """The best of some spellings, and the confidence in its task once tasks are favoured."""
-    weighed = {
-        spelling: probability**_SHARPNESS * (1 if is_task(spelling) else _NO_TASK_DISCOUNT)
-        for spelling, probability in candidates.items()
-    }
-    best = max(weighed, key=weighed.__getitem__)
-    alike = sum(weight for spelling, weight in weighed.items() if gist(spelling) == gist(best))
-    # What the search left out is made of spellings that are no likelier than the least it kept.
-    unexplored = max(0, 1 - sum(candidates.values())) * min(candidates.values()) ** (_SHARPNESS - 1)
-    return best, alike / (sum(weighed.values()) + unexplored)
+def _upright_odds(guess: Guess) -> float:
+    return guess.task_probability / (guess.turned_probability + _LEAST_TURNED_PROBABILITY)
 
 
 @cache
 def _shipped_reader() -> Reader:
     return Reader()
-
-
-def _stretched(strip: Grey, across: float, down: float) -> Grey:
-    view = Image.fromarray(strip).transform(
-        (int(strip.shape[1] * across), STRIP_HEIGHT),
-        Image.Transform.AFFINE,
-        (1 / across, 0, 0, 0, 1 / down, (1 - 1 / down) * STRIP_HEIGHT / 2),
-        Image.Resampling.BILINEAR,
-    )
-    return np.asarray(view)

@@ -31,8 +31,8 @@ def without_ruling(ink: Grey) -> Grey:
     # A tall 1 is long and straight too, so upright lines may be little darker than the level ones.
     darkest = np.uint8(min(1.4 * np.quantile(lines[lines > faint], 0.9), 255))
     upright = _long_lines(soft.T, faint, length=int(height * np.clip(2.5 / count, 0.3, 0.9)))
-    lines = np.maximum(lines, np.minimum(upright.T, darkest))
-    return fade(ink, soft / (lines + np.float32(0.01)))
+    # Blurred lines add up where they cross. A crossing left over would make a minus into ÷.
+    return fade(ink, soft / (lines + np.float32(0.01) + np.minimum(upright.T, darkest)))
 
 
 def fade(ink: Grey, darker: Floats) -> Grey:

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import lspdsl
+from tests.reader.drawing import on_paper, written
 from tests.support import cli
 
 
@@ -117,6 +118,11 @@ def test_pictures(solve, tmp_path):
         "fail",
     ]
     assert 'read "738+859"' in result.stderr
+
+
+def test_a_picture_of_a_division_by_a_fraction(solve, tmp_path):
+    on_paper(written("3/4÷5/2")).save(tmp_path / "fractions.png")
+    assert solve(tmp_path / "fractions.png").stdout == "3/10\n"
 
 
 def test_without_a_build_of_its_own_it_keeps_one(built, library_folder, monkeypatch):

@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageDraw
+from PIL import ExifTags, Image, ImageChops, ImageDraw, ImageOps
 
 from lspdsl.reader import Doubt, PictureError, read_picture
 from tests.reader.drawing import on_paper, photographed, typed, written
@@ -108,8 +108,88 @@ def test_a_mistyped_orientation_is_not_taken_for_upright(tmp_path):
         read_picture(tmp_path / "photo.jpg")
 
 
-def test_a_division_by_a_fraction_is_declined():
-    assert read_picture(on_paper(written("3/4÷5/2"))).doubt is Doubt.AMBIGUOUS
+def test_a_division_by_a_fraction_keeps_its_sign():
+    assert_reads(on_paper(written("3/4÷5/2")), "3/4÷5/2")
+
+
+@pytest.mark.parametrize("square", range(20, 45, 4))
+def test_the_crossings_of_squared_paper_do_not_make_a_minus_a_division_sign(square):
+    sheet = on_paper(written("95-36-2"), (800, 500), PENCIL, lines=square, squares=True)
+    assert_reads(photographed(sheet, 3), "95-36-2")
+
+
+@pytest.mark.parametrize("shade", [90, 150, 190])
+def test_a_division_sign_with_faint_dots_is_no_minus(shade):
+    dots = ImageChops.subtract(written("84÷6"), written("84_6"))
+    sheet = on_paper(written("84_6"), (500, 260))
+    sheet = ImageChops.darker(sheet, on_paper(dots, sheet.size, ink=(shade,) * 3))
+    reading = read_picture(photographed(sheet))
+    assert reading.text == "84/6" or not reading.sure
+
+
+@pytest.mark.parametrize(
+    ("draw", "line", "text"),
+    [
+        (typed, "[2+3]*4", "(2+3)*4"),
+        (typed, "{1+[7-4]*2}/5", "(1+(7-4)*2)/5"),
+        (typed, "sort [8, 42, 7]", "sort (8, 42, 7)"),
+        (written, "[2+3]x4", "(2+3)*4"),
+    ],
+)
+def test_all_brackets_are_read_as_round(draw, line, text):
+    assert_reads(on_paper(draw(line)), text)
+
+
+@pytest.mark.parametrize(
+    ("draw", "line"),
+    [
+        *((typed, line) for line in ("$12+$30", "|-3|+1", "5!+2", "7&3", "20%*50", "#4+1", "4+?")),
+        *((written, line) for line in ("$25+$30", "20%x50", "3<4+2", "5!+2", "#4+7")),
+    ],
+)
+def test_a_foreign_mark_is_declined(draw, line):
+    assert read_picture(on_paper(draw(line))).doubt is Doubt.FOREIGN_MARK
+
+
+@pytest.mark.parametrize("draw", [typed, written])
+@pytest.mark.parametrize(
+    "line", ["3. 4+5", "3) 4+5", "(3) 4+5", "(3) (4+5)x2", "(2) -4+5", "2x-3", "2S+3"]
+)
+def test_numbering_and_unknowns_are_not_taken_for_arithmetic(draw, line):
+    assert not read_picture(on_paper(draw(line))).sure
+
+
+def test_a_comma_in_a_number_is_not_taken_for_one_after_it():
+    assert not read_picture(on_paper(typed("sort 1,500, 2,300, 900"))).sure
+
+
+def test_a_line_with_two_meanings_is_declined_with_advice():
+    reading = read_picture(on_paper(typed("12 / 2/3")))
+    assert reading.doubt is Doubt.AMBIGUOUS
+    assert ": write " in reading.explain()
+
+
+@pytest.mark.parametrize(("mask", "text"), [(written(LINE), TEXT), (typed("16+98"), "16+98")])
+def test_a_picture_that_is_plainly_upside_down_is_read(mask, text):
+    assert_reads(on_paper(mask), text)
+    assert_reads(on_paper(mask).rotate(180), text)
+
+
+def reversible(start, end):
+    """One half of a line, and the other half turned, so that neither way up is the right one."""
+    first, second = written(start), written(end).rotate(180)
+    mask = Image.new("L", (first.width + 16 + second.width, first.height))
+    mask.paste(first)
+    mask.paste(second, (first.width + 16, 0))
+    return on_paper(mask)
+
+
+def test_a_line_that_reads_either_way_up_is_declined():
+    assert read_picture(reversible("68-", "80")).doubt is Doubt.UPSIDE_DOWN
+
+
+def test_a_mirrored_picture_is_declined():
+    assert read_picture(ImageOps.mirror(on_paper(written(LINE)))).doubt is Doubt.UPSIDE_DOWN
 
 
 @pytest.mark.parametrize(

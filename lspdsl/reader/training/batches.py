@@ -21,7 +21,7 @@ _LEAST_NEED = 0.2
 
 
 @dataclass
-class Lesson:
+class Entry:
     example: Example
     # The chance of being dealt when drawn. A line that was read well has little left to teach.
     need: float = 1
@@ -31,17 +31,17 @@ class Lesson:
 class Batch:
     strips: Floats
     labels: NDArray[np.int32]  # indices into the alphabet, padded with -1
-    lessons: list[Lesson]
+    entries: list[Entry]
 
     def grade(self, losses: Floats) -> None:
-        for lesson, loss in zip(self.lessons, losses.tolist(), strict=True):
-            lesson.need = min(1, _LEAST_NEED + loss)
+        for entry, loss in zip(self.entries, losses.tolist(), strict=True):
+            entry.need = min(1, _LEAST_NEED + loss)
 
 
 class Pool:
     def __init__(self, random: Random) -> None:
         self._random = random
-        self._by_width: dict[int, list[Lesson]] = defaultdict(list)
+        self._by_width: dict[int, list[Entry]] = defaultdict(list)
 
     def __len__(self) -> int:
         return sum(map(len, self._by_width.values()))
@@ -51,23 +51,23 @@ class Pool:
             # CTC may need two frames of four columns for a character, and the ends give none.
             least = max(example.strip.shape[1], 8 * (len(example.spelling) + 1))
             if width := next((w for w in _WIDTHS if w >= least), None):
-                self._by_width[width].append(Lesson(example))
+                self._by_width[width].append(Entry(example))
 
     def batch(self) -> Batch:
-        shares = [len(lessons) * width for width, lessons in self._by_width.items()]
+        shares = [len(entries) * width for width, entries in self._by_width.items()]
         (width,) = self._random.choices(list(self._by_width), shares)
-        lessons = [self._deal(self._by_width[width]) for _ in range(_COLUMNS_PER_BATCH // width)]
-        examples = [lesson.example for lesson in lessons]
+        entries = [self._deal(self._by_width[width]) for _ in range(_COLUMNS_PER_BATCH // width)]
+        examples = [entry.example for entry in entries]
         labels = np.full((len(examples), max(len(e.spelling) for e in examples)), -1, np.int32)
         for row, example in zip(labels, examples, strict=True):
             row[: len(example.spelling)] = [ALPHABET.index(sign) for sign in example.spelling]
         strips = np.stack([self._varied(example, width) for example in examples])
-        return Batch(strips[..., None], labels, lessons)
+        return Batch(strips[..., None], labels, entries)
 
-    def _deal(self, lessons: list[Lesson]) -> Lesson:
-        while self._random.random() > (lesson := self._random.choice(lessons)).need:
+    def _deal(self, entries: list[Entry]) -> Entry:
+        while self._random.random() > (entry := self._random.choice(entries)).need:
             pass
-        return lesson
+        return entry
 
     def _varied(self, example: Example, width: int) -> Floats:
         """A line comes round many times, and should never look quite the same."""

@@ -15,7 +15,10 @@ from lspdsl.reader.training.muon import Muon
 
 _PEAK_RATE = 1.5e-3
 _REFINING_RATE = 3e-4
+# These layers see strokes, not signs. Refining leaves them alone, which saves a third of a step.
+_EARLY_LAYERS = ("stage0", "stage1")
 _WARM_UP_STEPS = 150
+_SHARE_OF_THE_START = 0.2
 
 
 class Trainer:
@@ -30,6 +33,9 @@ class Trainer:
         if start_from:
             set_weights(self.model, start_from)
         self._peak_rate = _REFINING_RATE if start_from else _PEAK_RATE
+        kept = _EARLY_LAYERS if start_from else ()
+        self._trained = [w for w in self.model.trainable_weights if not w.path.startswith(kept)]
+        self._start = [w.numpy() for w in self._trained] if start_from else []
         self.steps = 0
         self._shares = threads
         self._optimizer = Muon(
@@ -38,7 +44,7 @@ class Trainer:
             weight_decay=0.1,
             global_clipnorm=5.0,
         )
-        self._optimizer.build(self.model.trainable_weights)
+        self._optimizer.build(self._trained)
         strips = tf.TensorSpec((None, STRIP_HEIGHT, None, 1))
         labels = tf.TensorSpec((None, None), tf.int32)
         self._descend = tf.function(self._step, [strips, labels], autograph=False)
@@ -55,6 +61,15 @@ class Trainer:
         batch.grade(by_line.numpy())
         return float(loss)
 
+    def finish(self) -> None:
+        """Move refined hidden layers part of the way back to where they started.
+
+        That restores much of what refining forgot (Wortsman and others, CVPR 2022).
+        """
+        for weight, start in zip(self._trained, self._start, strict=False):
+            if not weight.path.startswith("frames/"):
+                weight.assign_add(_SHARE_OF_THE_START * (start - weight.numpy()))
+
     def _step(self, strips: tf.Tensor, labels: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         cuts = [tf.shape(strips)[0] * share // self._shares for share in range(self._shares + 1)]
         with tf.GradientTape() as tape:
@@ -62,8 +77,7 @@ class Trainer:
                 [self.losses(strips[a:b], labels[a:b]) for a, b in pairwise(cuts)], axis=0
             )
             loss = tf.reduce_sum(by_line) / tf.math.count_nonzero(labels >= 0, dtype=tf.float32)
-        weights = self.model.trainable_weights
-        self._optimizer.apply(tape.gradient(loss, weights), weights)
+        self._optimizer.apply(tape.gradient(loss, self._trained), self._trained)
         return loss, by_line
 
     def losses(self, strips: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:

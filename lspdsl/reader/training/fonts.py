@@ -11,8 +11,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from lspdsl.reader.arrays import Floats
+from lspdsl.reader.lines import CROSS
 from lspdsl.reader.picture_error import ReaderError
-from lspdsl.reader.training.glyphs import trace
+from lspdsl.reader.training.glyphs import TRACING_SIZE, trace
 
 _NEEDED = string.digits + string.ascii_letters + "+-*/().,=:"
 
@@ -29,9 +30,9 @@ class Fonts:
                     families[" ".join(name.split()[:2])].append(path)
         self.families = list(families.values())
 
-    def pick(self, random: Random, text: str) -> Path | None:
+    def pick(self, random: Random, text: str, tries: int = 8) -> Path | None:
         """A font that has all of the text's characters, if a few tries find one."""
-        for _ in range(8 if self.families else 0):
+        for _ in range(tries if self.families else 0):
             font = random.choice(random.choice(self.families))
             if can_type(font, text):
                 return font
@@ -45,8 +46,10 @@ def can_type(font: Path, text: str) -> bool:
 def type_line(random: Random, font: Path, text: str, size: int) -> Image.Image:
     """The text as a screen shows it, bright on black, with or without blanks around its signs."""
     if not text.lower().startswith("sort"):
-        spaced = random.choice(["", "+-=", "+-=*/·÷\N{MULTIPLICATION SIGN}"])
+        spaced = random.choice(["", "+-=", "+-=*·÷<>" + CROSS, "+-=*/·÷<>" + CROSS])
         text = "".join(f" {sign} " if sign in spaced else sign for sign in text).strip()
+    if random.random() < 0.3:
+        text = text.replace(CROSS, random.choice("xxxX"))
     if random.random() < 0.2 and _has(font, "\N{MINUS SIGN}"):
         text = text.replace("-", "\N{MINUS SIGN}")
     return _typed(font, text, size)
@@ -56,6 +59,17 @@ def type_line(random: Random, font: Path, text: str, size: int) -> Image.Image:
 def font_path(font: Path, sign: str) -> Floats:
     """A character's middle line, for a pen to follow."""
     return trace(np.asarray(_typed(font, sign, 72)))
+
+
+def font_sign(font: Path, sign: str) -> Floats:
+    """That line where the font sets it: a digit is 1 high, and stands on y = 0."""
+    face, path = _sized(font, 72), font_path(font, sign)
+    _, digit_top, _, baseline = face.getbbox("8")
+    _, top, _, _ = face.getbbox(sign)
+    left, upper, right, lower = _typed(font, sign, 72).getbbox() or (0, 0, 1, 1)
+    points = path * max(right - left, lower - upper) / TRACING_SIZE
+    placed: Floats = (points - [0, baseline + 2 - top - upper]) / (baseline - digit_top)
+    return placed
 
 
 def _typed(font: Path, text: str, size: int) -> Image.Image:

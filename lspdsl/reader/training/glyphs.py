@@ -13,7 +13,7 @@ from PIL import Image
 from lspdsl.reader.arrays import Floats, Grey, Mask
 from lspdsl.reader.picture_error import ReaderError
 
-_TRACING_SIZE = 48
+TRACING_SIZE = 48
 
 
 class GlyphFile:
@@ -117,7 +117,7 @@ def _thinning_tables() -> tuple[Mask, Mask]:
 def _enlarged(image: Grey) -> Mask:
     glyph = Image.fromarray(image)
     glyph = glyph.crop(glyph.getbbox())
-    scale = _TRACING_SIZE / max(glyph.size)
+    scale = TRACING_SIZE / max(glyph.size)
     size = (max(2, round(glyph.width * scale)), max(2, round(glyph.height * scale)))
     grey = np.asarray(glyph.resize(size, Image.Resampling.BICUBIC))
     inked: Mask = grey >= 0.45 * grey.max()

@@ -11,10 +11,12 @@ from random import Random
 import numpy as np
 
 from lspdsl.reader.arrays import Floats
+from lspdsl.reader.lines import CROSS
 from lspdsl.reader.picture_error import ReaderError
-from lspdsl.reader.training.fonts import Fonts, can_type, font_path
+from lspdsl.reader.training.fonts import Fonts, can_type, font_path, font_sign
 from lspdsl.reader.training.glyphs import GlyphFile, resample
-from lspdsl.reader.training.texts import FOREIGN_SIGNS, FRACTION, SCRIBBLE, TIMES
+from lspdsl.reader.training.sketches import SKETCHED, sketch
+from lspdsl.reader.training.texts import FRACTION, SCRIBBLE
 
 NEEDED_GLYPHS = string.digits + string.ascii_letters + "+-*/().,="
 
@@ -24,7 +26,7 @@ _SIGNS = {
     "-": ((0.3, 1.05), (0.32, 0.6)),
     "=": ((0.45, 0.95), (0.35, 0.58)),
     "*": ((0.42, 0.9), (0.4, 0.78)),
-    TIMES: ((0.38, 0.98), (0.3, 0.58)),
+    CROSS: ((0.38, 0.98), (0.3, 0.58)),
     "÷": ((0.62, 1.05), (0.38, 0.58)),
     "·": ((0.02, 0.15), (0.36, 0.62)),
     ".": ((0.02, 0.14), (-0.03, 0.12)),
@@ -32,7 +34,8 @@ _SIGNS = {
     "/": ((0.95, 1.55), (0.4, 0.55)),
     "(": ((0.95, 1.6), (0.42, 0.55)),
 }
-_STAND_INS = {TIMES: "XXx" + TIMES, "·": "."}
+_STAND_INS = {CROSS: "XXx" + CROSS, "·": "."}
+_FROM_GLYPHS = {*NEEDED_GLYPHS, *_SIGNS, ":", FRACTION, SCRIBBLE}
 
 
 def check_glyphs(files: list[GlyphFile]) -> None:
@@ -67,19 +70,39 @@ class Hand:
             for sign, (size, middle) in _SIGNS.items()
         }
         self._places[")"] = self._places["("]
+        # A light touch leaves faint dots, or none.
+        self.dot_pressure = random.uniform(0.25, 0.8) if varied and random.random() < 0.25 else 1
 
     def write(self, sign: str) -> Floats:
         """The points of one character, from x = 0."""
+        if sign not in _FROM_GLYPHS:
+            return self._unusual(sign)
         size, middle = self._place(sign)
         shape = self._shape(sign)
         shape = shape - (shape.min(axis=0) + shape.max(axis=0)) / 2
         width, height = np.maximum(2 * shape.max(axis=0), 1e-6)
         # A broad digit is narrowed, not shrunk: its height is what the line has in common.
-        side = max(width, height) if sign in "+-=*.,·÷" + TIMES else height
+        side = max(width, height) if sign in "+-=*.,·÷" + CROSS else height
         size *= math.exp(self._random.gauss(0, self._unsteady))
         shape = shape * [size / max(side, width / (4 if sign == SCRIBBLE else 1.3)), size / side]
         lift = middle + self._random.gauss(0, self._unsteady / 2)
         placed: Floats = shape - [shape[:, 0].min(), lift]
+        return placed
+
+    def _unusual(self, sign: str) -> Floats:
+        """A sign that the glyph files lack is sketched, or traced from a font."""
+        random = self._random
+        # A traced bar is no taller than a handwritten 1.
+        is_sketched = sign == "|" or (sign in SKETCHED and random.random() < 0.65)
+        if not is_sketched and (font := self._fonts.pick(random, sign)):
+            shape = font_sign(font, sign)
+        elif sign in SKETCHED:
+            shape = sketch(random, sign, self._glyph)
+        else:
+            return self.write(SCRIBBLE)
+        middle = [shape[:, 0].min(), -0.5]
+        scale = math.exp(random.gauss(0.03, 0.03 + self._unsteady / 2))
+        placed: Floats = (shape - middle) * scale - [0, random.gauss(0.5, self._unsteady / 2)]
         return placed
 
     def _place(self, sign: str) -> tuple[float, float]:
@@ -106,9 +129,6 @@ class Hand:
             dots = [self._sized(".", random.uniform(0.02, 0.16)) for _ in range(2)]
             bar = [self._sized("-", 1)] if sign == "÷" else []
             return _stacked([dots[0], *bar, dots[1]], random.uniform(0.24, 0.45) if bar else 0.8)
-        if sign in FOREIGN_SIGNS:
-            font = self._fonts.pick(random, sign)
-            return font_path(font, sign) if font else self._scribble()
         if self._font and sign not in ".·*" and can_type(self._font, sign):
             return font_path(self._font, sign)
         return self._glyph(sign)

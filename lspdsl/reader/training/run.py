@@ -54,6 +54,8 @@ def train(recipe: Recipe, output: Path, report: Callable[[TrainingStatus], None]
         )
         pool = Pool(Random(recipe.seed))
         pool.add(chunks.popleft().result())  # Bad glyphs show here, before TensorFlow loads.
+        # Its convolutions are faster also on processors where TensorFlow leaves it off.
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
         with _no_start_up_log():
             from lspdsl.reader.training.ctc_trainer import Trainer
             from lspdsl.reader.training.model import save_weights
@@ -69,6 +71,8 @@ def train(recipe: Recipe, output: Path, report: Callable[[TrainingStatus], None]
             losses.append(trainer.learn(pool.batch(), progress))
             now = time.monotonic()
             progress = (now - start) / (60 * recipe.minutes)
+            if progress >= 1:
+                trainer.finish()
             if progress >= 1 or now - saved > _SECONDS_BETWEEN_SAVES:
                 notes = {"lines": str(len(pool)), "steps": str(trainer.steps)}
                 save_weights(trainer.model, output, notes)

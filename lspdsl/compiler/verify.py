@@ -21,11 +21,11 @@ from lspdsl.ir.validator import validate
 from lspdsl.language import typed_ast as tast
 from lspdsl.networks.module import ModuleNetworks
 from lspdsl.verification.differential import DEFAULT_TRIES, RunTester
-from lspdsl.verification.fuzzing import Tally
 from lspdsl.verification.proof import Proof, totals_by_task
 from lspdsl.verification.properties import PropertyCheck, budget_for
 from lspdsl.verification.results import TaskResult, Verification
 from lspdsl.verification.subjects import Suite
+from lspdsl.verification.tally import Tally
 from lspdsl.verification.termination.analysis import Termination
 from lspdsl.verification.workers import started
 

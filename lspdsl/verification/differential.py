@@ -19,9 +19,10 @@ from lspdsl.machine.vm import Machine
 from lspdsl.reference.executor import Executor
 from lspdsl.verification.enumeration import Arguments, all_inputs, combinations_of
 from lspdsl.verification.examples import NETWORK_LIMITS, run_examples
-from lspdsl.verification.fuzzing import LONG_LIMITS, Budget, Tally, Trial
+from lspdsl.verification.fuzzing import LONG_LIMITS, Budget
 from lspdsl.verification.properties import NO_PROGRESS, problem_with
 from lspdsl.verification.subjects import Search, Subject, Suite
+from lspdsl.verification.tally import Tally, Trial
 
 DEFAULT_TRIES = 40
 _STEPS_PER_TRY = 700

@@ -16,11 +16,11 @@ from lspdsl.core.limits import Limits
 from lspdsl.core.symbols import Symbol, SymbolSet
 from lspdsl.core.types import NUMBER_TYPES, Type, Variant, parts
 from lspdsl.core.values import Value
-from lspdsl.errors import LimitError
 from lspdsl.reference.executor import Executor
 from lspdsl.verification.dictionary import Dictionary, ends_of
 from lspdsl.verification.enumeration import Arguments, small_inputs
 from lspdsl.verification.sampling import Sampler
+from lspdsl.verification.tally import Tally, Trial
 
 DRAWN_LIMITS = Limits(steps=30_000, depth=30_000, cells=100_000, lines=30_000)
 # For an input of a size in the hundreds, and for the first, in case every run is a long one.
@@ -34,38 +34,12 @@ _LONGEST_KEPT = 4_000
 _MOST_FAVOURITES = 4
 _DEEPEST_TYPE = 50
 
-# Runs an input, and says what is wrong: "" if nothing, or None if the input does not count.
-Trial = Callable[[Arguments], str | None]
-
 
 class Budget(NamedTuple):
     """The search ends at whichever comes first."""
 
     inputs: int
     steps: int
-
-
-@dataclass
-class Tally:
-    passed: int = 0
-    # Inputs that were stopped at a limit, and so show nothing.
-    stopped: int = 0
-    first_stop: str = ""
-    # The first input with a problem, and the problem.
-    failure: tuple[Arguments, str] | None = None
-
-    def run(self, trial: Trial, arguments: Arguments) -> bool:
-        """Whether the input counts, and passes."""
-        try:
-            problem = trial(arguments)
-        except LimitError as stop:
-            self.stopped, self.first_stop = self.stopped + 1, self.first_stop or stop.message
-            return False
-        if problem:
-            self.failure = arguments, problem
-        elif problem is not None:
-            self.passed += 1
-        return problem == ""
 
 
 @dataclass

@@ -12,8 +12,9 @@ from lspdsl.errors import Diagnostic, LimitError, RunError, shorten
 from lspdsl.language import typed_ast as tast
 from lspdsl.reference.executor import ClaimError, Executor
 from lspdsl.verification.enumeration import Arguments, all_inputs, combinations_of
-from lspdsl.verification.fuzzing import LONG_LIMITS, Budget, Tally
+from lspdsl.verification.fuzzing import LONG_LIMITS, Budget
 from lspdsl.verification.subjects import Search, Suite
+from lspdsl.verification.tally import Tally
 from lspdsl.verification.workers import Job
 
 MOST_COMBINATIONS = 100_000

@@ -23,8 +23,8 @@ from lspdsl.core.types import NUMBER_TYPES, ListType, Type
 from lspdsl.core.values import Value
 from lspdsl.errors import LimitError
 from lspdsl.verification.enumeration import Arguments, simplest_symbols
-from lspdsl.verification.fuzzing import Trial
 from lspdsl.verification.sampling import typed_parts, without_repeats
+from lspdsl.verification.tally import Trial
 
 _MOST_TRIALS = 3_000
 # Hypothesis takes seconds on more draws than this.

@@ -13,8 +13,9 @@ from lspdsl.reference.executor import Executor
 from lspdsl.verification.call_graph import CallGraph, callees_in
 from lspdsl.verification.dictionary import Dictionary
 from lspdsl.verification.enumeration import Arguments
-from lspdsl.verification.fuzzing import LONG_LIMITS, Budget, Fuzzer, Tally, Trial
+from lspdsl.verification.fuzzing import LONG_LIMITS, Budget, Fuzzer
 from lspdsl.verification.generators import ValidInputs
+from lspdsl.verification.tally import Tally, Trial
 
 Subject = tast.Task | tast.Property
 

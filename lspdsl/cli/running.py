@@ -24,8 +24,9 @@ from lspdsl.core.literals import MAX_CALL_LENGTH, parse_call
 from lspdsl.core.types import Type
 from lspdsl.core.values import Call, Emit, Line, Value, show_json, show_several
 from lspdsl.errors import CallError, LimitError, LspError, RunError
-from lspdsl.machine.batch import map_on_machines, thread_count
+from lspdsl.machine.batch import map_on_machines
 from lspdsl.machine.events import ProgramPoints
+from lspdsl.machine.pool import thread_count
 from lspdsl.machine.runner import Build, open_fresh_build
 from lspdsl.machine.task_index import TaskIndex
 from lspdsl.machine.trace import Tracer

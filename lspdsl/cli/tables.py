@@ -37,11 +37,20 @@ def progress_display() -> Iterator[Progress]:
             del under_way[name]
         if is_final and state:
             console.print(Text(f"{name}: {state}"))
+        live.refresh()
 
+    # A thread that redraws it would keep `verify` from forking.
+    live = Live(
+        get_renderable=status,
+        console=console,
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+    )
     if not console.is_terminal:
         yield progress
         return
-    with Live(get_renderable=status, console=console, transient=True, redirect_stdout=False):
+    with live:
         yield progress
 
 

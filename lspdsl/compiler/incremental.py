@@ -19,8 +19,8 @@ from lspdsl.compiler.units import Unit
 from lspdsl.core.actions import network_name
 from lspdsl.core.task_id import TaskId
 from lspdsl.errors import BuildError, LspError, plural
-from lspdsl.machine.batch import thread_count
 from lspdsl.machine.memory import DIVIDE, WALK
+from lspdsl.machine.pool import thread_count
 from lspdsl.machine.vm import ADVANCE
 from lspdsl.networks.dnn import Dnn
 from lspdsl.networks.module import ModuleNetworks

@@ -1,7 +1,6 @@
 """Drives the run loop: gives it room, hands its lines on, and holds it to its limits."""
 
 from collections.abc import Callable
-from ctypes import c_bool
 from dataclasses import dataclass
 from functools import partial
 from typing import cast
@@ -55,10 +54,6 @@ class NetworkStep:
 Watch = Callable[[NetworkStep], object]
 
 
-class Cancelled(Exception):
-    """The machine's `cancelled` has been set."""
-
-
 class _Once(dict[bytes, Line]):
     """Decodes each distinct line once, in half the time that `functools.cache` takes."""
 
@@ -98,7 +93,6 @@ class Machine:
         )
         self._forget()
         self._start_small()
-        self.cancelled = c_bool()
         # The actions of the latest run.
         self.steps = 0
 
@@ -203,8 +197,6 @@ class Machine:
 
     def _attend_to(self, status: int, limits: Limits) -> None:
         node = self._registers[NODE]
-        if self.cancelled.value:
-            raise Cancelled
         if status == layout.NO_ROOM:
             try:
                 self._make_room(limits)

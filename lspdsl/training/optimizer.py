@@ -43,10 +43,12 @@ class _Server:
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         )
         self._waiting: dict[int, Future[Any]] = {}
-        self._writing = Lock()
-        self.failure: BuildError | None = None
-        Thread(target=self._listen, daemon=True).start()
+        self._writing, self._reading = Lock(), Lock()
         atexit.register(self._stop)
+
+    @property
+    def is_usable(self) -> bool:
+        return self.owner == os.getpid() and self._process.poll() is None
 
     def _stop(self) -> None:
         if self.owner == os.getpid():
@@ -54,27 +56,28 @@ class _Server:
             self._process.wait()
 
     def _listen(self) -> None:
-        with suppress(EOFError, pickle.UnpicklingError):
-            while True:
+        """Takes one reply. A thread that stayed between builds would keep `verify` from forking."""
+        with self._reading:
+            try:
                 number, result = pickle.load(cast(IO[bytes], self._process.stdout))
+            except (EOFError, pickle.UnpicklingError):
+                # Each request has a listener, so each is told.
+                self._waiting.popitem()[1].set_result(self._failure())
+            else:
                 self._waiting.pop(number).set_result(result)
+
+    def _failure(self) -> BuildError:
         status = self._process.wait()
         self._log.seek(0)
         last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
-        with self._writing:
-            self.failure = BuildError(
-                f"TensorFlow stopped with status {status}. {last_words}".strip()
-            )
-            for waiting in self._waiting.values():
-                waiting.set_result(self.failure)
+        return BuildError(f"TensorFlow stopped with status {status}. {last_words}".strip())
 
     def ask(self, number: int, method: str, *arguments: object) -> Any:
         """A request for the optimiser with this number, which has no other under way."""
         reply, requests = Future[Any](), cast(IO[bytes], self._process.stdin)
         with self._writing, suppress(OSError):  # If the process has gone, `_listen` says why.
-            if self.failure:
-                raise self.failure
             self._waiting[number] = reply
+            Thread(target=self._listen, daemon=True).start()
             pickle.dump((number, method, arguments), requests, pickle.HIGHEST_PROTOCOL)
             requests.flush()
         if isinstance(result := reply.result(), Exception):
@@ -91,7 +94,7 @@ def start_tensorflow() -> _Server:
     """Returns at once. The process serves all later builds, and ends with this one."""
     global _server
     with _starting:
-        if not _server or _server.failure or _server.owner != os.getpid():
+        if not (_server and _server.is_usable):
             _server = _Server()
         return _server
 

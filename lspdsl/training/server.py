@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
-from lspdsl.machine.batch import thread_count
+from lspdsl.machine.pool import thread_count
 from lspdsl.training.environment import configure_tensorflow
 
 

@@ -18,7 +18,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 
 @pytest.fixture(autouse=True)
 def two_workers(monkeypatch):
-    for module in "machine.batch", "cli.running":
+    for module in "machine.pool", "cli.running":
         monkeypatch.setattr(f"lspdsl.{module}.thread_count", lambda: 2)
 
 
@@ -45,7 +45,7 @@ def test_a_worker_that_is_killed_gives_a_clear_error():
         list(map_in_processes(signal.raise_signal, [signal.SIGKILL], repeat(1)))
 
 
-def call_until_cancelled(call, limits, machine, is_endless):
+def call_until_killed(call, limits, machine, is_endless):
     while is_endless:
         machine.run(call, limits)
 
@@ -53,10 +53,10 @@ def call_until_cancelled(call, limits, machine, is_endless):
 @pytest.mark.parametrize("forks", [True, False])
 def test_closing_the_results_stops_the_runs_under_way(built, monkeypatch, forks):
     if not forks:
-        monkeypatch.setattr("lspdsl.machine.batch.fork_count", lambda: 0)
+        monkeypatch.setattr("lspdsl.machine.pool.can_fork", lambda: False)
     build = lspdsl.load(built.folder)
     long_call = build.task_index.call("StepAll", [[1] * 50_000])
-    work = partial(call_until_cancelled, long_call, build.limits)
+    work = partial(call_until_killed, long_call, build.limits)
     chunks = map_on_machines(build.saved, work, [False, True, True])
     assert next(chunks) == [None]
     chunks.close()

@@ -5,6 +5,7 @@ import hashlib
 import os
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -56,12 +57,14 @@ def test_a_processor_without_wide_vectors_gives_the_same_bits(library_folder):
     assert printed.decode().strip() == compiled_digest(library_folder)
 
 
-def test_a_call_in_a_batch_has_the_bits_that_it_has_alone(library, library_folder):
-    def work(machine, arguments):
-        moments = []
-        machine.run(library.task_index.call("Mul", arguments), library.limits, watch=moments.append)
-        return digest(moment.answer for moment in moments)
+def digest_of_product(task_index, limits, machine, arguments):
+    moments = []
+    machine.run(task_index.call("Mul", arguments), limits, watch=moments.append)
+    return digest(moment.answer for moment in moments)
 
+
+def test_a_call_in_a_batch_has_the_bits_that_it_has_alone(library, library_folder):
+    work = partial(digest_of_product, library.task_index, library.limits)
     chunks = map_on_machines(library.saved, work, [(7, 8), (123, 45)] * 4)
     digests = [each for chunk in chunks for each in chunk]
     assert digests[::2] == [compiled_digest(library_folder)] * 4

@@ -203,7 +203,7 @@ def test_the_cache_only_remembers_what_the_networks_answered(library):
 @pytest.mark.parametrize(("forks", "options"), [(True, []), (True, ["--json"]), (False, [])])
 def test_calls_side_by_side_give_what_they_give_alone(run, tmp_path, monkeypatch, forks, options):
     if not forks:
-        monkeypatch.setattr("lspdsl.machine.batch.fork_count", lambda: 0)
+        monkeypatch.setattr("lspdsl.machine.pool.can_fork", lambda: False)
     texts = [
         *PRINTED,
         'Eval("1/0")',

@@ -5,25 +5,24 @@ steps: random inputs of several sizes, and mutations of those that have reached 
 old one a new number of times. A random input draws on just a few symbols, so that they repeat.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from lspdsl.core.limits import Limits
 from lspdsl.core.symbols import Symbol, SymbolSet
 from lspdsl.core.types import NUMBER_TYPES, Type, Variant, parts
 from lspdsl.core.values import Value
-from lspdsl.reference.executor import Executor
 from lspdsl.verification.dictionary import Dictionary, ends_of
 from lspdsl.verification.enumeration import Arguments, small_inputs
 from lspdsl.verification.sampling import Sampler
 from lspdsl.verification.tally import Tally, Trial
 
 DRAWN_LIMITS = Limits(steps=30_000, depth=30_000, cells=100_000, lines=30_000)
-# For an input of a size in the hundreds, and for the first, in case every run is a long one.
+# For an input of a size in the hundreds, and for the first ones, in case every run is a long one.
 LONG_LIMITS = replace(DRAWN_LIMITS, steps=300_000)
 
 _SIZES = (3, 8, 20, 60, 300)
@@ -33,6 +32,21 @@ _COST_OF_INPUT, _COST_OF_CHARACTER = 100, 0.5
 _LONGEST_KEPT = 4_000
 _MOST_FAVOURITES = 4
 _DEEPEST_TYPE = 50
+# Until a run has finished, this many may be stopped at no cost, and every eighth has `LONG_LIMITS`.
+_FREE_STOPS, _STOPS_PER_LONG_RUN = 32, 8
+# A budget pays for at least this many stopped runs, and no run gets fewer steps than this.
+_STOPS_PER_BUDGET, _FEWEST_STEPS = 40, 700
+
+
+class Interpreter(Protocol):
+    """What trials run on."""
+
+    limits: Limits
+    total_steps: int
+
+    @property
+    def reached(self) -> dict[Any, int]:
+        """How often each branch has been entered."""
 
 
 class Budget(NamedTuple):
@@ -43,10 +57,54 @@ class Budget(NamedTuple):
 
 
 @dataclass
+class _Pacer:
+    """Keeps endless runs from using up a search: each one halves the steps that the next gets."""
+
+    executor: Interpreter
+    usual: Limits
+    # The halving ends here, or at twice the longest run that has finished.
+    least_steps: int = _FEWEST_STEPS
+    tally: Tally = field(default_factory=Tally)
+
+    @property
+    def is_waiting(self) -> bool:
+        return not self.tally.passed and self.tally.stopped < _FREE_STOPS
+
+    def limits(self) -> Limits:
+        if self.is_waiting:
+            return DRAWN_LIMITS if self.tally.stopped % _STOPS_PER_LONG_RUN else LONG_LIMITS
+        steps = max(self.usual.steps >> self.tally.stopped, self.least_steps)
+        return self.usual if steps >= self.usual.steps else replace(self.usual, steps=steps)
+
+    def run(self, trial: Trial, arguments: Arguments) -> int:
+        """Gives how many of its steps are waived: those of a stopped run beyond the least."""
+        start, stopped = self.executor.total_steps, self.tally.stopped
+        charged = 0 if self.is_waiting else self.least_steps
+        self.tally.run(trial, arguments)
+        steps = self.executor.total_steps - start
+        if self.tally.stopped > stopped:
+            return max(steps - charged, 0)
+        self.least_steps = max(self.least_steps, 2 * steps)
+        return 0
+
+
+def try_each(trial: Trial, inputs: Iterable[Arguments], executor: Interpreter) -> Tally:
+    """Tries all the inputs up to the first failure, however many of them are endless."""
+    pacer = _Pacer(executor, LONG_LIMITS)
+    for arguments in inputs:
+        executor.limits = pacer.limits()
+        pacer.run(trial, arguments)
+        if pacer.tally.failure:
+            break
+    return pacer.tally
+
+
+@dataclass
 class _Source:
     draw: Callable[[], Arguments]
     shares: float = 1
-    limits: Limits = DRAWN_LIMITS
+    # For large inputs, which are expected to take long. Their stopped runs are paid for in full.
+    limits: Limits | None = None
     spent: float = 0
 
 
@@ -55,7 +113,7 @@ class Fuzzer:
     types: Sequence[Type]
     dictionary: Dictionary
     # The executor that trials run on, with coverage.
-    executor: Executor
+    executor: Interpreter
     random: Random
     # Inputs to try after the smallest.
     seeds: Sequence[Arguments] = ()
@@ -90,20 +148,17 @@ class Fuzzer:
         ]
 
     def search(self, trial: Trial, budget: Budget) -> Tally:
-        tally, sources = Tally(), self._sources(budget)
+        least_steps = max(budget.steps // _STOPS_PER_BUDGET, _FEWEST_STEPS)
+        pacer, sources = _Pacer(self.executor, DRAWN_LIMITS, least_steps), self._sources(budget)
         smallest = 1 if self.generator else budget.inputs // 4 + 1
         first = [*islice(small_inputs(self.types), smallest), *self.seeds]
-        self.executor.limits, spent = LONG_LIMITS, 0.0
+        tally, spent = pacer.tally, 0.0
         for number, arguments in enumerate(first):
             is_affordable = spent < budget.steps / 4 or number >= len(first) - len(self.seeds)
             if is_affordable and not tally.failure:
-                spent += self._try(trial, partial(tuple, arguments), tally)
-                self.executor.limits = DRAWN_LIMITS
+                spent += self._try(trial, _Source(partial(tuple, arguments)), pacer)
         while not tally.failure and tally.passed < budget.inputs and spent < budget.steps:
-            source = min(sources, key=lambda each: each.spent / each.shares)
-            self.executor.limits = source.limits
-            cost = self._try(trial, source.draw, tally)
-            source.spent, spent = source.spent + cost, spent + cost
+            spent += self._try(trial, min(sources, key=lambda s: s.spent / s.shares), pacer)
         return tally
 
     def _sources(self, budget: Budget) -> list[_Source]:
@@ -115,16 +170,29 @@ class Fuzzer:
                 sources.append(_Source(partial(self._drawn, self._sizes), 1, sources[-1].limits))
         return [*sources, _Source(self._mutation, 3), _Source(self._substitution, 2)]
 
-    def _try(self, trial: Trial, draw: Callable[[], Arguments], tally: Tally) -> float:
-        """Gives what the input has cost."""
-        start = self.executor.total_steps
-        text = repr(arguments := draw())
-        cost = _COST_OF_INPUT + _COST_OF_CHARACTER * len(text)
-        if hash(text) in self._seen:
-            return cost + self.executor.total_steps - start
-        self._seen.add(hash(text))
-        self.executor.reached.clear()
-        has_passed = tally.run(trial, arguments)
+    def _try(self, trial: Trial, source: _Source, pacer: _Pacer) -> float:
+        """Gives what the input has cost the budget."""
+        self.executor.limits = source.limits or pacer.limits()
+        start, tally = self.executor.total_steps, pacer.tally
+        text, waived = repr(arguments := source.draw()), 0
+        if hash(text) not in self._seen:
+            self._seen.add(hash(text))
+            self.executor.reached.clear()
+            passed, stopped = tally.passed, tally.stopped
+            waived = pacer.run(trial, arguments)
+            is_new = self._covers_more(arguments)
+            # The first few that pass are kept too: past an `assume`, they may be hard to come by.
+            is_wanted = is_new or passed < tally.passed < _SIZES[2]
+            steps = self.executor.total_steps - start
+            is_quick = tally.stopped == stopped and steps < DRAWN_LIMITS.steps
+            if is_wanted and is_quick and len(text) < _LONGEST_KEPT:
+                self._corpus.append(arguments)
+        cost = _COST_OF_INPUT + _COST_OF_CHARACTER * len(text) + self.executor.total_steps - start
+        source.spent += cost
+        return cost if source.limits else cost - waived
+
+    def _covers_more(self, arguments: Arguments) -> bool:
+        """Adds the latest run to the coverage."""
         reached = {(node, count.bit_length()) for node, count in self.executor.reached.items()}
         is_new = not reached <= self.coverage
         if is_new and not self.executor.reached.keys() <= {node for node, _ in self.coverage}:
@@ -132,12 +200,7 @@ class Fuzzer:
                 Sampler(self.random).substitutions(arguments, self.types, self._donors)
             )
         self.coverage |= reached
-        # The first few that pass are kept too: past an `assume`, they may be hard to come by.
-        is_wanted = is_new or (has_passed and tally.passed < _SIZES[2])
-        steps = self.executor.total_steps - start
-        if is_wanted and len(text) < _LONGEST_KEPT and steps < DRAWN_LIMITS.steps:
-            self._corpus.append(arguments)
-        return cost + steps
+        return is_new
 
     def _sampler(self) -> Sampler:
         random, favourites = self.random, list[Symbol]()

@@ -53,6 +53,11 @@ def test_a_page_is_written_without_a_reader(built):
     assert "Tell" in Path("run.html").read_text("utf-8")
 
 
+def wait_for_a_draft(command):
+    while command.poll() is None and not any(p.stat().st_size for p in Path("out").glob("*/*")):
+        time.sleep(0.01)
+
+
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
 def test_a_stopped_command_leaves_no_unfinished_file(project, stop):
     project.write(STEP)
@@ -60,11 +65,26 @@ def test_a_stopped_command_leaves_no_unfinished_file(project, stop):
         command("data", "runs", "Step", "--count", 10**9, "-o", "out/runs.jsonl"),
         preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
     ) as data:
-        while data.poll() is None and not any(p.stat().st_size for p in Path("out").glob("*")):
-            time.sleep(0.01)
+        wait_for_a_draft(data)
         data.send_signal(stop)
     assert data.returncode == 128 + stop
     assert list(Path("out").iterdir()) == []
+
+
+def test_the_next_writer_removes_the_draft_of_a_killed_one_but_not_of_a_live_one(project):
+    project.write(STEP)
+    arguments = "data", "runs", "Step", "-o", "out/runs.jsonl"
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command(*arguments, "--count", 10**9), stdout=pipe) as data:
+        try:
+            wait_for_a_draft(data)
+            assert cli(*arguments).exit_code == 0
+            assert len(list(Path("out").iterdir())) == 2
+        finally:
+            data.kill()
+        data.stdout.read()  # Until its workers have gone too.
+    assert cli(*arguments).exit_code == 0
+    assert [path.name for path in Path("out").iterdir()] == ["runs.jsonl"]
 
 
 def test_output_is_utf8_whatever_the_locale(project):

@@ -4,14 +4,13 @@ import json
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple, Protocol, cast
 
 from lspdsl.artifact.storage import SavedBuild
 from lspdsl.compiler.progress import Progress
 from lspdsl.compiler.units import Unit, units_of
 from lspdsl.core.actions import network_name
-from lspdsl.core.replacing import commit
+from lspdsl.core.replacing import commit, draft_place
 from lspdsl.core.types import module_name
 from lspdsl.errors import BuildError, LspError
 from lspdsl.machine.runner import open_fresh_build
@@ -64,8 +63,9 @@ def export(
         _check_format(saved, format_)
     units = units_of(project_of(saved, specs))
     out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".unfinished-", dir=out) as name:
-        draft, results = Path(name), []
+    with draft_place(out / VOCABULARY_FILE) as draft:
+        draft.mkdir()
+        results = []
         for format_ in formats:
             checks = []
             for unit in units:

@@ -9,6 +9,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from lspdsl.core import installation as _installation  # noqa: F401  It must be the first.
 from lspdsl.core.limits import Limits
 from lspdsl.core.literals import Record
 from lspdsl.errors import BuildError, CallError, LimitError, LspError, RunError, SpecError

@@ -9,6 +9,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from lspdsl.core import installation
+
 MOST_FILES, MOST_BYTES = 1000, 100_000_000
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _OWN_FILE = re.compile(r"\w+-[0-9a-f]{32}(\.o)?")
@@ -40,6 +42,8 @@ def read(name: str) -> bytes | None:
 
 
 def write(name: str, content: bytes) -> None:
+    if not installation.is_unchanged():
+        return
     with suppress(OSError, RuntimeError):  # No home folder, or none that is writable.
         path = cache_folder() / name
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -5,26 +5,13 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from io import BytesIO
-from pathlib import Path
 from typing import Generic, TypeVar, cast
 
 from lspdsl.core import cache
 from lspdsl.core.columns import CollectorPaused
+from lspdsl.core.installation import code_fingerprint
 
 T = TypeVar("T")
-
-_PACKAGES = "core", "ir", "language", "lowering", "reference", "verification"
-
-
-def _code_version() -> bytes:
-    root = Path(__file__).parent.parent
-    paths = [root / "errors.py", root / "language/syntax/grammar.lark"]
-    paths += sorted(path for name in _PACKAGES for path in (root / name).rglob("[!.]*.py"))
-    return cache.name_for(sys.version, *map(Path.read_bytes, paths)).encode()
-
-
-# Read on import: after an upgrade, a server that is still running has the code from before it.
-_CODE_VERSION = _code_version()
 
 
 class Stored(Generic[T]):
@@ -34,8 +21,8 @@ class Stored(Generic[T]):
     """
 
     def __init__(self, kind: str, *key: str, shared: Sequence[object] = ()) -> None:
-        parts = (part.encode(errors="surrogatepass") for part in key)
-        self.name = cache.name_for(kind, _CODE_VERSION, *parts)
+        parts = sys.version, code_fingerprint(), *key
+        self.name = cache.name_for(kind, *(part.encode(errors="surrogatepass") for part in parts))
         self._shared = shared
 
     def load(self) -> T | None:

@@ -127,5 +127,11 @@ def llvm_ir(function: Callable[..., int], dtypes: Sequence[str]) -> tuple[str, s
     for each in set(simd.SUBROUTINES) - _registered:
         _declare(each)
         _registered.add(each)
-    compiled = numba.cfunc(_signature(dtypes), error_model="numpy", _nrt=False)(function)
+    # `NUMBA_DISABLE_JIT` is for debugging the caller's own code, which keeps the setting.
+    config: Any = numba.config
+    was_disabled, config.DISABLE_JIT = config.DISABLE_JIT, False
+    try:
+        compiled = numba.cfunc(_signature(dtypes), error_model="numpy", _nrt=False)(function)
+    finally:
+        config.DISABLE_JIT = was_disabled
     return compiled.inspect_llvm(), compiled.native_name

@@ -16,6 +16,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from lspdsl.core import cache as user_cache
+from lspdsl.core.installation import PACKAGE, fingerprint_of
 from lspdsl.networks.layers import Packer
 from lspdsl.networks.simd import SUBROUTINES
 from lspdsl.networks.transformer import transformer_step
@@ -131,11 +132,8 @@ def packed_arrays(packer: Packer) -> tuple[NDArray[Any], Floats]:
 @cache
 def _sources(home: str) -> bytes:
     """All that a kernel in this module is compiled from."""
-    here = Path(__file__).parent
-    machine = [here / f"{name}.py" for name in ["codegen", "decide", "hashing", "layout", "native"]]
-    networks = sorted(here.with_name("networks").glob("[!.]*.py"))
-    paths = [Path(str(sys.modules[home].__file__)), *machine, *networks]
-    return b"".join(map(Path.read_bytes, paths))
+    shared = [*PACKAGE.glob("machine/[!.]*.py"), *PACKAGE.glob("networks/[!.]*.py")]
+    return fingerprint_of([Path(str(sys.modules[home].__file__)), *shared]).encode()
 
 
 @cache

@@ -157,3 +157,14 @@ def test_the_first_run_after_installing_waits_for_no_compiler(library_folder, tm
     """
     fresh = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
     subprocess.run([sys.executable, "-c", script], env=fresh, check=True)
+
+
+def test_kernels_compile_where_numbas_jit_is_disabled(built, tmp_path):
+    script = """if True:
+        import numba, lspdsl
+        assert lspdsl.verify("build", tries=2).ok
+        lspdsl.machine.vm.ADVANCE.compile()
+        assert lspdsl.load().call("StepAll", [1, 9]) == [2, 0] and numba.config.DISABLE_JIT
+    """
+    disabled = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "NUMBA_DISABLE_JIT": "1"}
+    subprocess.run([sys.executable, "-c", script], env=disabled, check=True)

@@ -61,7 +61,7 @@ def test_an_edit_of_the_library_makes_another_compiler(tmp_path, monkeypatch):
     fingerprints = set()
     for text in b"# one\n", b"# one\r\n", b"# two\n":
         (tmp_path / "add.lsp").write_bytes(text)
-        fingerprints.add(version.compiler_fingerprint.__wrapped__())
+        fingerprints.add(version.compiler_fingerprint())
     assert len(fingerprints) == 2
 
 

@@ -17,6 +17,8 @@ from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.subtyping import changes_view, fits, join_all
 from lspdsl.language.syntax.ast import as_written
 
+CLASH_HINT = "give it one type on all paths"
+
 
 class Exit(NamedTuple):
     """A path that goes on, and the block to which conversions for it can be added."""
@@ -117,4 +119,4 @@ def unbound(name: str) -> Unusable:
 def clash(name: str, types: Sequence[Type]) -> Unusable:
     kinds = " on one path and ".join(list(dict.fromkeys(map(describe, types)))[:2])
     subject = f"`{as_written(name)}`" if as_written(name) else "a value here"
-    return Unusable(f"{subject} is {kinds} on another", "give it one type on all paths")
+    return Unusable(f"{subject} is {kinds} on another", CLASH_HINT)

@@ -13,7 +13,7 @@ from lspdsl.core.symbols import NOTHING, SymbolSet
 from lspdsl.core.types import INT, NAT, ListType, Type, Variant, parts
 from lspdsl.errors import SpecError
 from lspdsl.language.analysis import terms
-from lspdsl.language.checker.context import Binding, Context, Scope
+from lspdsl.language.checker.context import Binding, Context, Scope, Unusable
 from lspdsl.language.checker.joins import Exit, clash, joined_type, value_at
 from lspdsl.language.checker.subtyping import counter, fits, join
 from lspdsl.language.syntax import ast
@@ -41,7 +41,14 @@ def at_loop_head(entry: Scope, carried: dict[str, Type]) -> Scope:
     )
 
 
+def clashes_in(exits: Iterable[Exit], names: Iterable[str]) -> dict[str, Unusable]:
+    """The names to which a round gives types that do not join."""
+    found = ((name, exit_.scope.names.get(name)) for exit_ in exits for name in names)
+    return {name: held for name, held in found if isinstance(held, Unusable) and held.title}
+
+
 def carried_types(context: Context, loop: ast.Node, fixpoint_pass: FixpointPass) -> dict[str, Type]:
+    """A name whose types clash is not carried, and becomes unusable in `context.scope`."""
     entry, span = context.scope, loop.span
     changing = names_bound_in([loop])
     first: dict[str, Type] = {}
@@ -57,8 +64,12 @@ def carried_types(context: Context, loop: ast.Node, fixpoint_pass: FixpointPass)
     carry((name for name in entry.names if name in changing or name in settled), settled)
 
     def after_a_round(types: dict[str, Type]) -> dict[str, Type]:
+        nonlocal entry
         outer, context.widened = context.widened, {}
         exits = fixpoint_pass(at_loop_head(entry, types))
+        context.scope = entry = entry.bind(clashes := clashes_in(exits, first))
+        for name in clashes:
+            del first[name]
         widened, context.widened = context.widened, outer
         carry([name for name in widened if name in entry.names], widened)
         grown = {}
@@ -74,7 +85,7 @@ def carried_types(context: Context, loop: ast.Node, fixpoint_pass: FixpointPass)
     types, was_widened = first, False
     for round_ in range(_MOST_ROUNDS):
         grown = after_a_round(types)
-        types = dict.fromkeys(grown, cast(Type, NOTHING)) | types
+        types = {name: types.get(name, NOTHING) for name in grown}
         growing = [name for name in types if not fits(grown[name], types[name])]
         if not growing:
             # Narrowing: after widening, one more pass removes values that cannot occur.

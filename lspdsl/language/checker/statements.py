@@ -32,7 +32,7 @@ from lspdsl.language.checker.context import (
 )
 from lspdsl.language.checker.conversions import coerce
 from lspdsl.language.checker.expressions import bindable, several
-from lspdsl.language.checker.joins import Exit, convert_at, either, merge, unbound
+from lspdsl.language.checker.joins import CLASH_HINT, Exit, convert_at, either, merge, unbound
 from lspdsl.language.checker.lowest_terms import in_lowest_terms
 from lspdsl.language.checker.patterns import PatternChecker, captured_by, tests_symbols_only
 from lspdsl.language.desugar.nodes import (
@@ -85,7 +85,9 @@ class BodyChecker:
         if not isinstance(error, SpecError):
             error = SpecError.at(span, str(error), "compute on `Nat` or `Int`, or in smaller steps")
         if not self._context.in_fixpoint:
-            self._context.faults += error.diagnostics
+            # A clash is one fault, however often its name is read.
+            known = {each.title for each in self._context.faults if each.hint == CLASH_HINT}
+            self._context.faults += (each for each in error.diagnostics if each.title not in known)
 
     def _statement(self, node: ast.Node, into: tast.Block) -> bool:
         match node:
@@ -339,7 +341,7 @@ class BodyChecker:
             title = f"loops nest at most {loops.MAX_LOOP_DEPTH} deep"
             raise SpecError.at(node.span, title, "move the inner loop into a task of its own")
         items = expressions.sequence(context, node.items) if isinstance(node, ast.For) else None
-        entry, before = context.scope, len(into)
+        before = len(into)
 
         def fixpoint_pass(head: Scope) -> list[Exit]:
             outer, context.in_fixpoint = context.in_fixpoint, True
@@ -351,9 +353,12 @@ class BodyChecker:
         carried = loops.carried_types(
             context, replace(node, otherwise=()) if node.otherwise else node, fixpoint_pass
         )
+        entry = context.scope
         head = loops.at_loop_head(entry, carried)
         body: tast.Block = []
         goes_on, jumps = self._round(node, items, head, body)
+        for problem in loops.clashes_in(jumps.continues, carried).values():
+            raise SpecError.at(node.span, problem.title, problem.hint)
         for exit_ in Exit(entry, into), *jumps.continues:
             for name, type_ in carried.items():
                 convert_at(context, exit_, name, type_, node.span)

@@ -42,7 +42,15 @@ from lspdsl.language.checker.conversions import coerce
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.subtyping import expected_bindings, pythonic
-from lspdsl.language.desugar.nodes import Builtin, Closure, Default, Invoke, by_position, root_of
+from lspdsl.language.desugar.nodes import (
+    Apply,
+    Builtin,
+    Closure,
+    Default,
+    Invoke,
+    by_position,
+    root_of,
+)
 from lspdsl.language.names import Declared, find, unknown_name
 from lspdsl.language.syntax import ast
 
@@ -51,6 +59,8 @@ _OPERANDS: dict[str, Type] = {"ord": CHAR, "chr": terms.ANY_NUMBER, "asNat": DIG
 
 def call(context: Context, node: ast.Call, expected: Sequence[Type | None]) -> list[Typed]:
     name = node.name.text
+    if isinstance(node, Apply):
+        return _apply(context, node)
     if declared := find(context.module, node.name, ["task"]):
         task = context.program.task(declared)
         arguments, hinted = _arguments(context, node, task.signature, expected)
@@ -68,8 +78,6 @@ def call(context: Context, node: ast.Call, expected: Sequence[Type | None]) -> l
         if name == "asNat":
             return [_as_nat(context, operand)]
         return [operators.ord_or_chr(context, node.span, name, operand)]
-    if name in context.scope.names:
-        return _apply(context, node, expressions.value(context, node.name))
     others = [
         *DMS_ARITY,
         "ord",
@@ -117,7 +125,7 @@ def record(
 def invoke(context: Context, node: Invoke, expected: Sequence[Type | None]) -> list[Typed]:
     function = node.function
     if not function.is_template:
-        task = context.program.callee(function)
+        task = context.program.callee(function, node.is_outside)
         arguments, hinted = _arguments(context, node, task.signature, expected)
         return calls.call_task(context, node.span, task, arguments, hinted)
     given = [
@@ -138,8 +146,12 @@ def closure(context: Context, node: Closure) -> Typed:
     return opaque(tast.MakeRecord(node.span, type_, member, tuple(fields)))
 
 
-def _apply(context: Context, node: ast.Call, held: Typed) -> list[Typed]:
+def _apply(context: Context, node: Apply) -> list[Typed]:
     """A call of a function that was passed in."""
+    if node.name.text not in context.scope.names:
+        title = f"{node.name.span.quoted()} is a variable here, and is not bound yet"
+        raise SpecError.at(node.name.span, title, "give the variable another name")
+    held = expressions.value(context, node.name)
     if not (function := context.program.instances.closure_function(held.type)):
         title = f"{node.name.span.quoted()} is {describe(held.type)}, and cannot be called"
         raise SpecError.at(node.name.span, title, "give the variable another name")
@@ -188,4 +200,9 @@ def _held_to_the_container(context: Context, container: Type, given: list[Typed]
         return given
     types = parts(container)[:1] if view_of(container) == "set" else parts(container)
     count = min(len(types), len(given))
-    return [*given[:-count], *map(coerce, [context] * count, given[-count:], types)]
+    fitted = list(map(coerce, [context] * count, given[-count:], types))
+    for written, held in zip(given[-count:], fitted, strict=True):
+        if held.type == NOTHING != written.type:
+            title = f"{written.span.quoted()} does not fit into {describe(container)}"
+            raise SpecError.at(written.span, title, "widen its stated type, or change a copy")
+    return [*given[:-count], *fitted]

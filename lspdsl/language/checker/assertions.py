@@ -5,13 +5,15 @@ from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker import conditions, expressions, tasks
 from lspdsl.language.checker.context import Context, nodes_of
 from lspdsl.language.checker.statements import BodyChecker
-from lspdsl.language.desugar.nodes import Function
+from lspdsl.language.desugar.nodes import ALWAYS_TRUE, Function
 from lspdsl.language.syntax import ast
 
 
 def check_example(context: Context, node: ast.Example, subject: ast.Node) -> tast.Example:
     outcome = node.outcome
     if outcome is None:
+        if isinstance(subject, ast.Tuple) and subject.items:
+            raise SpecError.at(subject.span, ALWAYS_TRUE, "compare it with `==`")
         return tast.Example(node.span, (conditions.condition(context, subject).node,))
     call = nodes_of(expressions.several(context, subject, ()))
     message = outcome.message.span.text[1:-1] if outcome.message else None

@@ -129,7 +129,7 @@ class Declarations(Protocol):
 
     def library_function(self, qualified: str) -> Function: ...
 
-    def callee(self, function: Function) -> tast.Task:
+    def callee(self, function: Function, is_outside: bool = False) -> tast.Task:
         """What a body calls for a task: its inner version, if it has one."""
 
     def builtin(

@@ -84,6 +84,9 @@ def coerce(context: Context, typed: Typed, target: Type) -> Typed:
         return _without_high_zeros(context, typed) if target == NAT else retyped(typed, DIGITS)
     _note_widening(context, typed, target)
     node = _convert(context, typed.node, target)
+    if node.type == NOTHING:
+        # No run gets past this, as with a `None` that is used as a number.
+        return opaque(node)
     return Typed(node, terms.answer("convert", [typed.term], target))
 
 

@@ -42,12 +42,12 @@ from lspdsl.language.checker.context import (
     opaque,
     types_of,
 )
-from lspdsl.language.checker.conversions import coerce
+from lspdsl.language.checker.conversions import coerce, present
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import make_tuple
 from lspdsl.language.checker.remainders import as_symbol, note_remainder
 from lspdsl.language.checker.symbol_sets import is_symbol_set, listed
-from lspdsl.language.desugar.nodes import Builtin, Closure, Invoke
+from lspdsl.language.desugar.nodes import Builtin, Closure, Invoke, LoopItem
 from lspdsl.language.names import find, unknown_name
 from lspdsl.language.syntax import ast
 
@@ -90,9 +90,10 @@ def _value(context: Context, node: ast.Node, expected: Type | None) -> Typed:
             given = (value(context, each) if each else None for each in written)
             return subscripts.sliced(context, span, items, *given)
         case ast.Subscript(arguments=(index,)):
-            return subscripts.element_at(
-                context, span, value(context, node.value), value(context, index)
-            )
+            items, place = value(context, node.value), value(context, index)
+            if isinstance(node, LoopItem) and view_of(present(context, items).type) == "dict":
+                return Typed(replace(place.node, span=span), place.term)
+            return subscripts.element_at(context, span, items, place)
         case ast.Unary(operator="not"):
             return comparisons.negated(span, conditions.condition(context, node.operand))
         case ast.Unary():

@@ -137,6 +137,7 @@ class Program:
         self.check_whole(named)
         self._finish()
         self._instantiate_for_calls()
+        self.mutable |= {node for node, copy in self.desugarer.copies if copy in self.mutable}
         if faults := alias_faults(self.desugarer.own, self.mutable):
             raise SpecError(faults)
         self.own = [m for m in self.modules.values() if m in named or not m.is_library]
@@ -146,8 +147,9 @@ class Program:
     def task(self, declared: Declared) -> tast.Task:
         return self._declared(self.desugarer.function(declared.module, declared.node))[0]
 
-    def callee(self, function: Function) -> tast.Task:
-        return self._declared(function)[1]
+    def callee(self, function: Function, is_outside: bool = False) -> tast.Task:
+        task, inner = self._declared(function)
+        return task if is_outside else inner
 
     def constant(self, declared: Declared) -> tast.Expression:
         node = declared.node
@@ -300,7 +302,8 @@ class Program:
                 task.emits = self.can_emit(function)
                 self.functions[task] = function
                 held = tasks.inner_signature(context, function, task.signature)
-                if held != task.signature and function.is_called and not module.is_library:
+                is_needed = function.changed or (function.is_called and not module.is_library)
+                if held != task.signature and is_needed:
                     held = replace(held, id=TaskId.of(module.id, function.name, internal=True))
                     inner = tast.Task(held, task.span, task.defaults, emits=task.emits)
                     self.functions |= {task: tasks.wrapper_of(function), inner: function}

@@ -148,9 +148,11 @@ class ValueFlow:
         summary = self._summaries.get(callee, Summary())
         # Where the callee's names are among ours: a name, and a depth in it.
         ours = {f"^{name}": (value, 0) for name, value in values.items() if value}
-        ours |= {name: (self._temporary(), 0) for name in (RESULT, *callee.changed)}
+        ours |= {name: (self._temporary(), 0) for name in (RESULT, *call.changed)}
         ours[KEPT] = KEPT, 0
-        for name, place in zip(callee.changed, places, strict=True):
+        if call.is_outside:
+            ours |= {name: (value, 0) for name in callee.changed if (value := values[name])}
+        for name, place in zip(call.changed, places, strict=True):
             if (root := root_of(place)) and self._is_tracked(name, callee):
                 ours[name] = root.text, depth_of(place)
         for name, depth in sorted(summary.changes):
@@ -169,7 +171,7 @@ class ValueFlow:
                 arising += [pair] if other in (one, KEPT) else state.flows(*pair)
         for pair in arising:
             state.add(*pair)
-        for name, place in zip(callee.changed, places, strict=True):
+        for name, place in zip(call.changed, places, strict=True):
             if name in callee.rebound:
                 self._bind(place, ours[name][0])
         return ours[RESULT][0]
@@ -182,9 +184,11 @@ class ValueFlow:
         if isinstance(node, Builtin) and node.name == "unordered":
             return self._value(node.arguments[0])
         if isinstance(node, ast.Name) and node in self._mutable:
-            if not self._function.is_variable(node.text):
+            # Each example starts with the constants as they are written.
+            if not (self._function.is_variable(node.text) or self._function.is_in_example):
                 return self._kept(self._temporary())
-            self._read(node)
+            name = ast.as_written(node.text)
+            self._read(node.text, node.span, f"`{name}`" if name else "this")
         if isinstance(node, Invoke):
             result = self._invoke(node)
             return result if node in self._mutable else None
@@ -279,17 +283,21 @@ class ValueFlow:
                 self._state.add(result, 1, result, 1)
 
     def _parts(self, node: ast.Node) -> list[str | None]:
-        return [self._value(child) for child in ast.children(node)]
+        parts = [(child, self._value(child)) for child in ast.children(node)]
+        if isinstance(node, ast.Comparison | ast.Binary):
+            # A later operand may have changed an earlier one.
+            for child, value in parts[:-1]:
+                self._read(value or "", child.span, child.span.quoted())
+        return [value for _, value in parts]
 
-    def _read(self, name: ast.Name) -> None:
-        if change := self._state.stale.get(name.text):
-            written = f"`{ast.as_written(name.text)}`" if ast.as_written(name.text) else "this"
+    def _read(self, name: str, span: Span, written: str) -> None:
+        if change := self._state.stale.get(name):
             title = (
                 f"in Python, {change.quoted()} on line {change.line} may have changed {written} too"
             )
-            is_own = self._state.is_shared_within(name.text, _DEEP)
+            is_own = self._state.is_shared_within(name, _DEEP)
             self._refuse(
-                name.span, title, "its rows may be one list: make each anew" if is_own else _HINT
+                span, title, "its rows may be one list: make each anew" if is_own else _HINT
             )
 
     def _refuse(self, span: Span, title: str, hint: str = _HINT) -> None:

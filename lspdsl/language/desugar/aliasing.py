@@ -65,7 +65,8 @@ class _Analysis(ValueFlow):
         match node:
             case ast.Assign(targets=(target,), value=ast.Node() as value):
                 self._assign(target, value)
-                if isinstance(target, ast.Name) and target.text in self._function.constants:
+                constants = () if self._function.is_in_example else self._function.constants
+                if isinstance(target, ast.Name) and target.text in constants:
                     self._kept(target.text)
             case Hold():
                 self._hold(node)

@@ -24,6 +24,8 @@ class Desugarer:
         self._finished = set[Function]()
         # The user's functions, inner ones included.
         self.own: list[Function] = []
+        # Each node of an example, and the copy of it that is checked, with constants inlined.
+        self.copies: list[tuple[ast.Node, ast.Node]] = []
 
     def desugar_own(self, modules: Iterable[Module]) -> list[Diagnostic]:
         """Gives every form in the user's modules that is refused, even if no run gets there."""
@@ -48,7 +50,9 @@ class Desugarer:
     def expression(self, module: Module, node: ast.Node) -> tuple[Function, ast.Node]:
         """An example or a constant, as the function that it stands in and its value."""
         function = Function("", node.span, module, ast.Return(node.span, node))
-        self._desugar([function])
+        functions = self._desugar([function])
+        if not module.is_library:
+            self.own += functions
         *steps, last = function.body
         assert isinstance(last, ast.Return) and last.value
         values = {
@@ -60,8 +64,11 @@ class Desugarer:
 
         def inlined(part: ast.Node) -> ast.Node:
             if isinstance(part, ast.Name) and part.text in function.constants:
-                return inlined(values.get(part.span.text) or part)
-            return ast.with_children(part, inlined)
+                copy = inlined(values.get(part.span.text) or part)
+            else:
+                copy = ast.with_children(part, inlined)
+            self.copies.append((part, copy))
+            return copy
 
         return function, inlined(last.value) if steps else last.value
 

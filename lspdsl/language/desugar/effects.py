@@ -18,22 +18,24 @@ from lspdsl.language.syntax import ast
 def find_effects(functions: Sequence[Function]) -> None:
     """`functions` holds every user's function that one of them calls."""
     nodes = {function: list(ast.walk(*function.body)) for function in functions}
+    invoked = set[Function]()
     for function in functions:
         function.rebound = _rebound(nodes[function], function)
         function.has_value = any(map(_returns_a_value, nodes[function]))
         for node in nodes[function]:
-            if isinstance(node, Invoke):
-                node.function.is_called = True
+            if isinstance(node, Invoke) and not node.is_outside:
+                invoked.add(node.function)
+                node.function.is_called |= not function.is_in_property
     is_settled = False
     while not is_settled:
         is_settled = True
         for function in functions:
             before = function.captures, function.changed, len(function.rebound)
-            _update(function, nodes[function])
+            _update(function, nodes[function], function in invoked)
             is_settled &= before == (function.captures, function.changed, len(function.rebound))
 
 
-def _update(function: Function, nodes: Sequence[ast.Node]) -> None:
+def _update(function: Function, nodes: Sequence[ast.Node], is_invoked: bool) -> None:
     callees = [node.function for node in nodes if isinstance(node, Invoke | Closure)]
     mentioned = {node.text for node in nodes if isinstance(node, ast.Name)}
     mentioned.update(*(callee.captures for callee in callees))
@@ -50,7 +52,7 @@ def _update(function: Function, nodes: Sequence[ast.Node]) -> None:
                 changed.add(root.text)
     # After `xs = ...`, a change to `xs` is none to the caller's list. The library's own
     # functions take values, and nothing can tell what an uncalled task does to its arguments.
-    is_seen = (function.is_called or function.parent) and not function.module.is_library
+    is_seen = (is_invoked or function.parent) and not function.module.is_library
     passed = changed - function.rebound if is_seen else set()
     function.changed = tuple(
         name
@@ -72,7 +74,7 @@ def changed_places(node: ast.Node) -> Iterator[ast.Node]:
             yield from _containers_in(node.target)
         case Builtin() if node.changes:
             yield from node.arguments[:1]
-        case Invoke(function=callee):
+        case Invoke(function=callee, is_outside=False):
             yield from (ast.Name(node.span, n) for n in callee.captures if n in callee.changed)
             given = zip(reversed(callee.parameters), reversed(node.arguments), strict=False)
             yield from (value for each, value in given if each.name.text in callee.changed)

@@ -26,6 +26,7 @@ from lspdsl.language.desugar.nodes import (
     Reordered,
     assign,
     containers_around,
+    from_outside,
     refused,
     root_of,
 )
@@ -67,9 +68,8 @@ class ExpressionNormaliser(ABC):
             case ast.Subscript(arguments=(index,)) if root_of(node):
                 container, index = self._place(node.value, is_kept), self.value(index)
                 is_atom = isinstance(index, ATOMS) or (not is_kept and self._is_settled(index))
-                return ast.Subscript(
-                    node.span, container, (index if is_atom else self.named(index),)
-                )
+                index = index if is_atom else self.named(index)
+                return replace(node, value=container, arguments=(index,))
             case Builtin(name=".setdefault", arguments=(container, key, *default)):
                 container, key = self._place(container, is_kept), self.named(self.value(key))
                 self._call(replace(node, arguments=(container, key, *default)), wants_result=False)
@@ -105,7 +105,9 @@ class ExpressionNormaliser(ABC):
             case ast.Unary(operator="not"):
                 return replace(node, operand=self._test(node.operand))
             case Invoke(function=callee):
-                return self._with_operands(node, _with_captures(node, callee))
+                call = self._with_operands(node, _with_captures(node, callee))
+                # With nothing to hand back, a property tests the task as a user calls it.
+                return from_outside(call) if self._function.is_in_property else call
             case Closure(function=callee):
                 if callee.changed:
                     title = f"a function that changes `{ast.as_written(callee.changed[0])}` "
@@ -114,6 +116,9 @@ class ExpressionNormaliser(ABC):
             case ast.Walrus(target=ast.Name() as name):
                 self._out.append(assign(name, self.value(node.value)))
                 return name
+            case ast.Emits(subject=call) if has_effect(call):
+                title = "`emits` cannot follow a `def` that changes a value"
+                return refused(call.span, title, "call it from a task")
             case Reordered():
                 return self._without_statements(node.value, "a keyword that is out of order")
             case ast.Logic():
@@ -271,7 +276,7 @@ class ExpressionNormaliser(ABC):
 
 def has_effect(node: ast.Node) -> bool:
     if isinstance(node, Invoke):
-        return bool(node.function.changed)
+        return bool(node.changed)
     return isinstance(node, Builtin) and bool(node.changes and node.arguments)
 
 

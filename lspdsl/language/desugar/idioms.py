@@ -4,7 +4,7 @@ import math
 import re
 import string
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
@@ -86,9 +86,6 @@ def applied(function: ast.Node, arguments: Sequence[ast.Node]) -> ast.Node:
     """A call of a function that is given by name, as in `map(str.lower, words)`."""
     span = function.span
     match function:
-        case ast.Name(text=text) if text.startswith("str.") and arguments:
-            method = ast.Attribute(span, arguments[0], text.removeprefix("str."))
-            return ast.MethodCall(span, method, tuple(arguments[1:]))
         case ast.Name():
             return ast.Call(span, function, tuple(arguments))
         case ast.Attribute():
@@ -131,12 +128,14 @@ def default_dicts(nodes: Sequence[ast.Node]) -> dict[str, list[ast.Call]]:
     return found
 
 
-def default_value(factory: ast.Node) -> ast.Node:
+def default_value(factory: ast.Node, is_hidden: Callable[[ast.Name], bool]) -> ast.Node:
     """What a `defaultdict` puts under a missing key."""
     if isinstance(factory, ast.Lambda):
         return factory.value
     empty = {"int": ast.Literal(factory.span, 0), "list": ast.List(factory.span, ())}
-    return empty.get(factory.span.text) or applied(factory, ())
+    if isinstance(factory, ast.Name) and factory.text in empty and not is_hidden(factory):
+        return empty[factory.text]
+    return applied(factory, ())
 
 
 def type_test(span: Span, value: ast.Node, types: ast.Node) -> ast.Node:

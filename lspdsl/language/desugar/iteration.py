@@ -7,7 +7,15 @@ from lspdsl.core.symbols import TRUE
 from lspdsl.errors import Span
 from lspdsl.language.desugar.effects import changed_by, element_names
 from lspdsl.language.desugar.idioms import is_lazy
-from lspdsl.language.desugar.nodes import Builtin, Closure, Invoke, assign, refused, root_of
+from lspdsl.language.desugar.nodes import (
+    Builtin,
+    Closure,
+    Invoke,
+    LoopItem,
+    assign,
+    refused,
+    root_of,
+)
 from lspdsl.language.desugar.references import is_a_reference
 from lspdsl.language.syntax import ast
 
@@ -106,7 +114,7 @@ def _through(node: ast.For, fresh: Fresh) -> Iterator[ast.Node]:
     element = ast.Subscript(container.span, container, (ast.Literal(container.span, 0),))
     is_fixed = rebound.isdisjoint(n.text for n in ast.walk(container) if isinstance(n, ast.Name))
     if row and view != ".keys" and is_fixed and is_a_reference(row, element, node.body):
-        yield from _with_a_cursor(node, container, view or ".values", fresh)
+        yield from _with_a_cursor(node, container, view or "rows", fresh)
     elif isinstance(container, ast.Name) and root and root.text in changed - rebound:
         yield from _with_a_cursor(node, container, view, fresh)
     else:
@@ -121,6 +129,8 @@ def _with_a_cursor(
     cursor, place = fresh(span), fresh(span)
     value = ast.Subscript(span, container, (place,))
     items = {".keys": place, ".values": value, ".items": ast.Tuple(span, (place, value))}
+    # A subscript, so that `references` can write to it.
+    items["rows"] = LoopItem(span, container, (place,))
     head = [assign(node.target, items.get(view) or Builtin(span, "loop item", (container, place)))]
     if view == ".items" and isinstance(node.target, ast.Tuple) and len(node.target.items) == 2:
         head = list(map(assign, node.target.items, (place, value)))

@@ -12,6 +12,7 @@ from lspdsl.errors import Span, SpecError, did_you_mean
 from lspdsl.language import prelude
 from lspdsl.language.desugar import idioms
 from lspdsl.language.desugar.nodes import (
+    Apply,
     Builtin,
     Closure,
     Function,
@@ -19,7 +20,9 @@ from lspdsl.language.desugar.nodes import (
     Reordered,
     assign,
     by_position,
+    from_outside,
     refused,
+    root_of,
 )
 from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared, Kind, find
@@ -74,6 +77,10 @@ class ExpressionResolver(ABC):
     def _find(self, name: ast.Name, *kinds: Kind) -> Declared | None:
         return find(self._module, name, kinds)
 
+    def _is_hidden(self, name: ast.Name) -> bool:
+        """Whether the spec gives its own meaning to the name of a built-in."""
+        return name.text in self._scope or self._find(name, "task") is not None
+
     def _target(self, node: ast.Node) -> ast.Node:
         match node:
             case ast.Name():
@@ -120,6 +127,10 @@ class ExpressionResolver(ABC):
                 return replace(node, value=self.value(node.value, may_be_lazy=True))
             case ast.Comparison():
                 return self._comparison(node)
+            case ast.Emits():
+                # The call has to stay in its place, where its lines are collected.
+                subject = from_outside(self.value(node.subject))
+                return ast.Emits(node.span, subject, self.value(node.lines))
             case ast.Interpolation():
                 fields = (self.value(part) for part in node.parts if part.span.text)
                 parts = [each for each in fields if not isinstance(each, ast.Text) or each.text]
@@ -146,7 +157,8 @@ class ExpressionResolver(ABC):
         constant = declared.node
         if isinstance(constant, ast.Constant) and is_computed(declared.module, constant.value):
             return self._computed(node, declared, constant)
-        return node
+        # A computed constant is moved into the body, where a local must not hide what it names.
+        return replace(node, text=declared.full_name) if node.text in self._root.locals else node
 
     def _computed(self, use: ast.Name, declared: Declared, constant: ast.Constant) -> ast.Node:
         name = replace(use, text=f"{constant.name.text}%{declared.module.id}")
@@ -176,7 +188,9 @@ class ExpressionResolver(ABC):
 
     def _comparison(self, node: ast.Comparison) -> ast.Node:
         match node.operands:
-            case (ast.Call(name=ast.Name(text="type"), arguments=(value,)), types):
+            case (ast.Call(name=ast.Name(text="type") as name, arguments=(value,)), types) if (
+                not self._is_hidden(name)
+            ):
                 test = idioms.type_test(node.span, self.value(value), types)
                 is_negated = node.operators[0] in ("!=", "is not", "not in")
                 return ast.Unary(node.span, "not", test) if is_negated else test
@@ -208,20 +222,22 @@ class ExpressionResolver(ABC):
 
     def _call(self, node: ast.Call) -> ast.Node:
         span, name = node.span, node.name
+        receiver, _, method = name.text.rpartition(".")
         meaning = self._scope.get(name.text)
-        declared = None if isinstance(meaning, Function) else self._find(name, "task")
+        # A local hides a task, and also a module, as in `stack.pop()`.
+        is_local = meaning or (receiver in self._scope and f".{method}" in prelude.names())
+        declared = None if is_local else self._find(name, "task")
         if callee := self._function_of(declared) if declared else meaning:
             arguments = tuple(map(self._argument, node.arguments))
-            if isinstance(callee, str) and name.text in _CORE_CALLS:
-                return replace(node, arguments=arguments)
             if isinstance(callee, str):
-                return ast.Call(span, self._renamed(name), arguments)
+                return Apply(span, self._renamed(name), arguments)
             arguments = _in_their_places(span, callee, arguments)
-            is_plain = callee.module.is_library or not isinstance(self._root.source, ast.Task)
-            if is_plain and not callee.is_template:
+            if callee.module.is_library and not callee.is_template:
                 return replace(node, arguments=arguments)
-            return Invoke(span, callee, arguments)
-        receiver, _, method = name.text.rpartition(".")
+            call = Invoke(span, callee, arguments)
+            # A property needs a changed argument back only where it has a name for it.
+            is_unnamed = self._root.is_in_property and not any(map(root_of, arguments))
+            return from_outside(call) if self._root.is_in_example or is_unnamed else call
         if name.text in _CORE_CALLS or self._find(name, "member"):
             return replace(node, arguments=tuple(map(self.value, node.arguments)))
         if receiver not in self._scope and (builtin := self._builtin_named(name.text)):
@@ -229,8 +245,8 @@ class ExpressionResolver(ABC):
         if self._is_value(owner := replace(name, text=receiver)):
             owner = replace(owner, span=replace(name.span, end=name.span.start + len(receiver)))
             return self._method(node, owner, method, node.arguments)
-        if receiver == "str":
-            return self._value(idioms.applied(name, node.arguments))
+        if receiver == "str" and node.arguments:
+            return self._method(node, node.arguments[0], method, node.arguments[1:])
         return idioms.unsupported(name) or node
 
     def _builtin_named(self, name: str) -> str | None:

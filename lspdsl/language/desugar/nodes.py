@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lspdsl.errors import Diagnostic, Span, SpecError, did_you_mean, plural
 from lspdsl.language import prelude
@@ -12,6 +12,7 @@ from lspdsl.language.syntax import ast
 
 # The name under which analyses keep what they know of a function's result.
 RESULT = "return"
+ALWAYS_TRUE = "this is a tuple, which is always true"
 
 
 @dataclass(eq=False)
@@ -49,6 +50,14 @@ class Function:
         return isinstance(self.source, ast.Def | ast.Lambda) or any(
             is_callable(parameter.type) for parameter in self.parameters
         )
+
+    @property
+    def is_in_example(self) -> bool:
+        return isinstance(self.root.source, ast.Return)
+
+    @property
+    def is_in_property(self) -> bool:
+        return isinstance(self.root.source, ast.Property)
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -100,6 +109,20 @@ class Invoke(ast.Node):
 
     function: Function
     arguments: tuple[ast.Node, ...]
+    # Whether it calls a task as `run` does, and so gets no changed argument back.
+    is_outside: bool = False
+
+    @property
+    def changed(self) -> tuple[str, ...]:
+        return () if self.is_outside else self.function.changed
+
+
+class Apply(ast.Call):
+    """A call of the function that a variable holds."""
+
+
+class LoopItem(ast.Subscript):
+    """What a `for` finds at a place in its container: an element, or of a dict the key itself."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,6 +170,12 @@ def refused(span: Span, title: str, hint: str) -> ast.Invalid:
 
 def assign(target: ast.Node, value: ast.Node) -> ast.Assign:
     return ast.Assign(value.span, (target,), None, value)
+
+
+def from_outside(node: ast.Node) -> ast.Node:
+    if isinstance(node, Invoke) and not node.function.is_template:
+        return replace(node, is_outside=True)
+    return node
 
 
 def root_of(place: ast.Node) -> ast.Name | None:

@@ -64,7 +64,7 @@ class _Uses:
                 self._flow([(self.function, RESULT, 0)], self._places(value))
                 for item in value.items if isinstance(value, ast.Tuple) else ():
                     self._flow([(self.function, RESULT, 1)], self._places(item))
-            case Invoke(function=callee) | Closure(function=callee) if callee in self._functions:
+            case Invoke(function=callee) | Closure(function=callee) if self._follows(callee):
                 arguments = node.arguments if isinstance(node, Invoke) else node.captured
                 for name, argument in zip(callee.inputs, arguments, strict=False):
                     self._flow([(callee, name, 0)], self._places(argument))
@@ -86,6 +86,11 @@ class _Uses:
         for child in ast.children(node):
             self._visit(child, loop if isinstance(node, ast.For) and child is node.items else inner)
         return None
+
+    def _follows(self, callee: Function) -> bool:
+        """A property has no say in how a task holds its lists."""
+        is_tested = self.function.is_in_property and not callee.is_template
+        return callee in self._functions and not is_tested
 
     def _use(self, container: ast.Node, loop: ast.Node | None) -> None:
         # A function that others call may be called from a loop.
@@ -125,7 +130,7 @@ class _Uses:
             case ast.Conditional():
                 yield from self._places(node.then, depth)
                 yield from self._places(node.otherwise, depth)
-            case Invoke(function=callee) if callee in self._functions and callee.result_count:
+            case Invoke(function=callee) if self._follows(callee) and callee.result_count:
                 yield callee, RESULT, depth
 
     def _flow(self, targets: Iterator[_Place] | list[_Place], sources: Iterator[_Place]) -> None:

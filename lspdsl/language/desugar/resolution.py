@@ -11,6 +11,7 @@ from dataclasses import replace
 from lspdsl.language.desugar import idioms
 from lspdsl.language.desugar.lookup import ExpressionResolver
 from lspdsl.language.desugar.nodes import (
+    ALWAYS_TRUE,
     Function,
     refused,
 )
@@ -47,13 +48,16 @@ class Resolver(ExpressionResolver):
                 case ast.Assign(targets=(ast.Name() as name,), value=ast.Lambda() as value):
                     if bound[name.text] == 1:
                         scope[name.text] = self._inner(name.text, value)
+        self._scope = self._scope.new_child(scope)
         for text, calls in idioms.default_dicts(nodes).items():
+            if self._is_hidden(calls[0].name):
+                continue
             # The default goes with the name, so the name has to hold nothing else.
             if len(calls) == bound[text] and len({call.span.text for call in calls}) == 1:
-                self._defaults[text + suffix] = idioms.default_value(*calls[0].arguments)
+                factory = calls[0].arguments[0]
+                self._defaults[text + suffix] = idioms.default_value(factory, self._is_hidden)
                 self._default_dicts.update(calls)
         function.locals |= {name for name in scope.values() if isinstance(name, str)}
-        self._scope = self._scope.new_child(scope)
         function.parameters = tuple(
             replace(each, name=self._renamed(each.name), default=default)
             for each, default in zip(function.parameters, defaults, strict=True)
@@ -97,6 +101,15 @@ class Resolver(ExpressionResolver):
             case ast.Import() | ast.FromImport():
                 for fault in (f for each in imported_by(node) for f in python_import_faults(each)):
                     yield ast.Invalid(node.span, fault)
+            case ast.Claim(condition=ast.Tuple(items=(_, *_))):
+                hint = f'leave the brackets out: `{node.keyword} condition, "message"`'
+                invalid = refused(node.condition.span, ALWAYS_TRUE, hint)
+                yield from self._statement(replace(node, condition=invalid))
+            case ast.Fail() if node.span.text.startswith("fail(") and self._is_hidden(
+                ast.Name(node.span, "fail")
+            ):
+                title = "`fail(...)` ends the run, and does not call your `fail`"
+                yield refused(node.span, title, "give that another name")
             case ast.Claim(keyword="assert") if not isinstance(self._function.source, ast.Property):
                 message = idioms.fixed_message(node.message or node, f"{node.span.text} fails")
                 is_false = ast.Unary(node.condition.span, "not", self.value(node.condition))

@@ -1,15 +1,14 @@
 """Loads a module and all that it imports."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from lspdsl.core.files import ABSENT, display_name, fingerprint, module_in, read_text, spec_files
 from lspdsl.core.stored import Stored
-from lspdsl.core.types import LIBRARY_PREFIX, SCALED, Type, module_name
-from lspdsl.core.yaml_text import load_yaml
+from lspdsl.core.types import INT, LIBRARY_PREFIX, RATIO, Type, module_name
 from lspdsl.errors import Diagnostic, LspError, SpecError, did_you_mean
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.syntax import ast
@@ -74,15 +73,13 @@ def _code(text: str) -> str:
     return "\n".join(line for line in text.splitlines() if line.strip() and line[0] != "#")
 
 
-@cache
-def _released() -> dict[str, list[str]]:
-    return dict(load_yaml(read_text(LIBRARY / "released.yaml")))
-
-
-def _is_copy(text: str, original: Path) -> bool:
-    """Whether it is that module of the library, as it is now or as a release had it."""
-    code, released = _code(text), _released().get(original.stem, ())
-    return code == _code(read_text(original)) or fingerprint(code) in released
+def _second_number_types(module: str, declarations: Iterable[ast.Node]) -> Iterator[Diagnostic]:
+    """A changed copy of the module that declares them would hide `Int` from its importers."""
+    for name in (node.name for node in declarations if isinstance(node, ast.Enum)):
+        if f"{LIBRARY_PREFIX}{module}.{name.text}" in (INT.enum, RATIO.enum):
+            title = f"this file differs from the library's `{module}`, which declares `{name.text}`"
+            hint = "literals and operators use the library's: delete this copy, or rename the file"
+            yield Diagnostic(title, name.span, hint)
 
 
 def imported_by(node: ast.Node) -> tuple[ast.Name, ...]:
@@ -186,11 +183,11 @@ class Loader:
             return Module(LIBRARY_PREFIX + name, path, declarations, imports)
         # A faithful copy of a library module is that module, and is not trained a second time.
         original = _all_library_files().get(name)
-        if original and _is_copy(text, original):
-            # What takes a decimal apart cannot be built on the user's modules.
-            is_sealed = SCALED.name in read_text(original)
-            if is_sealed or all(module.is_library for module in imports.values()):
-                return self.library_module(name)
+        is_copy = original and _code(text) == _code(self._library_texts[original])
+        if is_copy and all(module.is_library for module in imports.values()):
+            return self.library_module(name)
+        for fault in _second_number_types(name, declarations):
+            raise SpecError([fault])
         return Module(name, path, declarations, imports)
 
     def _wanted(self, declarations: tuple[ast.Node, ...], in_library: bool) -> Iterator[ast.Name]:

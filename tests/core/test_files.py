@@ -163,13 +163,20 @@ def test_a_copy_of_the_library_is_the_library_until_it_is_edited(project):
     assert all(module.is_library for module in check(project.specs)[0].program.own)
     with (project.specs / "list.lsp").open("a") as file:
         file.write("\ntask Mine() -> Digit:\n    return 1\n")
+    message = cli("check").stderr
+    assert message.startswith("specs/ratio.lsp:") and "copy of the library's, delete it" in message
+    (project.specs / "ratio.lsp").unlink()
     assert {"list", "std/list", "eval"} <= check(project.specs)[0].program.modules.keys()
 
 
-def test_a_copy_of_a_released_library_module_is_todays(project):
-    shutil.copytree(ROOT / "tests/stored/0.1.0-library", project.specs, dirs_exist_ok=True)
+def test_a_changed_copy_of_the_number_types_is_refused(project):
+    shutil.copytree(ROOT / "tests/stored/format-2-copy/specs", project.specs, dirs_exist_ok=True)
     project.write("import numbers\n\ntask Less(n: Nat) -> Int:\n    return n - 2\n")
-    assert {module.id for module in check(project.specs)[0].program.own} == {"main", "std/numbers"}
+    message = cli("check").stderr
+    assert message.startswith("specs/numbers.lsp:6:6: error: this file differs from the library's")
+    assert "delete this copy" in message and message.count("error") == 1
+    project.write(numbers="enum Parity = Odd | Even")
+    assert cli("run", "--reference", "Less(1)").stdout == "-1\n"
 
 
 def test_no_task_is_named_in_the_packages_python(library):

@@ -18,7 +18,8 @@ from lspdsl.language.checker.records import field, is_member, make_tuple, shared
 
 def refuse_scaled(span: Span, member: Member) -> None:
     if member == SCALED:
-        raise SpecError.at(span, "`Scaled` is the library's own", "write `Over(a, b)`")
+        hint = "write `Over(a, b)`. If this file is a copy of the library's, delete it"
+        raise SpecError.at(span, "`Scaled` is the library's own", hint)
 
 
 def any_ratio(fields: tuple[tast.Pattern, ...]) -> tast.Pattern:

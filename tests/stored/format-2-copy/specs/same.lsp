@@ -1,0 +1,4 @@
+import numbers
+
+task Same(n: Int) -> Int:
+    return n

@@ -1,0 +1,3 @@
+task Echo(bit: Bool):
+    emit(bit)
+    emit(not bit)

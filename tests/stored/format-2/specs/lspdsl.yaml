@@ -1,0 +1,3 @@
+seed: 1
+modules:
+  echo: {controller: transformer}

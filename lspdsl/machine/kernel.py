@@ -90,7 +90,7 @@ def advance(
                 break
             _ask(space, registers, node)
         opcode, count = nodes[node + at.OPCODE], nodes[node + at.COUNT]
-        if fuel == 0 and opcode != at.SPELL:
+        if fuel == 0 and opcode != at.SPELL and nodes[node + at.CHOSEN] != 0:
             status = at.PAUSED
             break
         # The operands go just above the frame, where a call's arguments belong.
@@ -109,6 +109,9 @@ def advance(
                         break
                     following = _cached_successor(space, registers, node, cell)
                     insert(edges, node, cell, following)
+            # A DNN's arguments are read by looks that no network chose. They are not actions.
+            if nodes[node + at.CHOSEN] == 0:
+                fuel += 1
         elif opcode == at.CALL:
             if frame > registers[LAST_FRAME]:
                 break

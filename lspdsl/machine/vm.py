@@ -206,6 +206,7 @@ class Machine:
             self._store.spell(node, self._words)
             self._bind()
         elif status in (layout.FAIL, layout.EMPTY):
+            self.steps += 1
             action = cast(Action, self._reader.action(self._store.space, node))
             target = str(action.operation.target)
             message = target if status == layout.FAIL else emptiness_message(target)

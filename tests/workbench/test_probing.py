@@ -1,5 +1,6 @@
 import json
 import re
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -101,3 +102,13 @@ def test_the_manuals_code_runs(library_folder):
         exec(block, names)
     assert names["recording"].result == 1597 and len(names["hidden"]) == len(names["lines"]) > 0
     assert not np.array_equal(names["patched"].arrays("add")["hidden"], names["hidden"])
+
+
+@pytest.mark.parametrize("cache", [True, False])
+def test_a_recording_has_as_many_steps_as_the_build_counts(built, cache):
+    build, recorder = lspdsl.load(cache=cache), Recorder()
+    for call in ("Step", 3), ("StepAll", [1, 2, 3]), ("Tell", 3), ("Tell", 0):
+        with suppress(lspdsl.RunError):
+            build.call(*call)
+        assert build.steps == len(recorder.record(*call).steps)
+    assert lspdsl.load(cache=cache, limits=lspdsl.Limits(steps=1)).call("Step", 3) == 4

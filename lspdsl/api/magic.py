@@ -6,6 +6,7 @@ from contextvars import copy_context
 from threading import Lock
 from time import monotonic
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from IPython.core.error import UsageError
 from IPython.display import DisplayHandle
@@ -14,12 +15,16 @@ from lspdsl.api import compiling
 from lspdsl.api.builds import Build, load
 from lspdsl.api.display import Stepper
 from lspdsl.compiler.progress import Progress
+from lspdsl.core.marshalling import in_order
 from lspdsl.core.types import Signature, module_name
 from lspdsl.errors import LspError
 from lspdsl.training.optimizer import start_tensorflow
 
 _UNNAMED = "cell"
 _REDRAW_SECONDS = 0.1
+
+# The text of each named cell of a shell, as it was last built. It outlasts `%reload_ext`.
+_named_cells = WeakKeyDictionary[object, dict[str, str]]()
 
 
 class Task:
@@ -30,20 +35,27 @@ class Task:
         self._signature = signature
         # With its module, as one that it imports may have a task of the same name.
         self._name = f"{module_name(signature.declaring_module)}.{signature.name}"
+        self.__name__ = self.__qualname__ = signature.name
+        self.__doc__ = str(signature)
 
     def __call__(
-        self, *arguments: object, emit: Callable[[tuple[object, ...]], object] | None = None
+        self,
+        /,
+        *arguments: object,
+        emit: Callable[[tuple[object, ...]], object] | None = None,
+        **named: object,
     ) -> object:
         """As `Build.call`, but emitted lines are printed unless `emit` takes them."""
         try:
-            return self.build.call(self._name, *arguments, emit=emit or _print_line)
+            ordered = in_order(self._signature, arguments, named)
+            return self.build.call(self._name, *ordered, emit=emit or _print_line)
         except LspError as error:
             # The traceback keeps the user's own lines, and loses the machine's.
             raise error.with_traceback(None) from None
 
-    def show(self, *arguments: object) -> Stepper:
+    def show(self, /, *arguments: object, **named: object) -> Stepper:
         try:
-            return self.build.show(self._name, *arguments)
+            return self.build.show(self._name, *in_order(self._signature, arguments, named))
         except LspError as error:
             raise error.with_traceback(None) from None
 
@@ -56,8 +68,7 @@ def _print_line(values: tuple[object, ...]) -> None:
 
 
 def register(shell: Any) -> None:
-    # The text of each named cell, as it was last built.
-    modules: dict[str, str] = {}
+    modules = _named_cells.setdefault(shell, {})
 
     def lspdsl(line: str, cell: str) -> None:
         """Build the spec in this cell, and make its tasks callable by name.

@@ -1,6 +1,6 @@
 """Python values in and out: arguments are fitted to a signature, and results are given back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from lspdsl.core.arguments import MisfitError, is_string
@@ -38,12 +38,35 @@ from lspdsl.errors import CallError, plural
 _CONTAINERS = {"Dict": dict, "Set": set, "Tuple": tuple}
 
 
+def _defaults(signature: Signature) -> Sequence[object]:
+    return parse_call(f"_({', '.join(signature.defaults)})")[1]
+
+
+def in_order(
+    signature: Signature, given: Sequence[object], named: Mapping[str, object]
+) -> Sequence[object]:
+    """Positional and keyword arguments, as positional ones."""
+    if not named:
+        return given
+    names = [name for name, _ in signature.parameters]
+    rest = names[len(given) :]
+    for name in named:
+        if name not in rest:
+            fault = "got two values for" if name in names else "has no parameter"
+            raise CallError(f"{signature} {fault} `{name}`")
+    values = dict(zip(reversed(names), reversed(_defaults(signature)), strict=False)) | dict(named)
+    for name in rest:
+        if name not in values:
+            raise CallError(f"{signature} lacks its argument `{name}`")
+    return [*given, *(values[name] for name in rest)]
+
+
 def fit_call(
     signature: Signature, given: Sequence[object], enums: Sequence[Type], packs: bool = False
 ) -> Call:
     """Check and encode arguments. `enums` has the types that a member's name may belong to."""
     if 0 < (left_out := len(signature.parameters) - len(given)) <= len(signature.defaults):
-        given = [*given, *parse_call(f"_({', '.join(signature.defaults[-left_out:])})")[1]]
+        given = [*given, *_defaults(signature)[-left_out:]]
     if len(given) != len(signature.parameters):
         expected = plural(len(signature.parameters), "argument")
         raise CallError(f"{signature} takes {expected}, not {len(given)}")

@@ -12,6 +12,12 @@ MORE = [
     "Say(1)",
     "Say(0, emit=len)",
     "Say.show(0)",
+    "%%lspdsl\ntask Three(a: Digit, b: Digit = 1, c: Digit = 2) -> List[Digit]: return [a, b, c]",
+    "Three(c=5, a=3), Three(4, b=6), Three.__name__, bool(Three.show(a=1))",
+    "Three(b=1)",
+    "Three(1, a=1)",
+    "Three(1, d=1)",
+    "%reload_ext lspdsl",
     "%%lspdsl\nimport checksum\ntask AddDigits(a: 0..1) -> 0..1:\n    return 1 - a",
     "%%lspdsl\ntask AddDigits(",
     "AddDigits(1), CheckDigit([1, 2])",
@@ -45,10 +51,27 @@ def output(cells, source):
         ("lspdsl.verify", "ok: "),
         ("builds =", "[0, 0, 0]"),
         ("AddDigits(1),", "(0, 3)"),
+        ("Three(c=5", "([3, 1, 5], [4, 6, 2], 'Three', True)"),
     ],
 )
 def test_tasks_answer_by_name(cells, source, shown):
     assert output(cells, source).data["text/plain"].startswith(shown)
+
+
+@pytest.mark.parametrize(
+    ("source", "fault"),
+    [
+        ("Three(b=1)", "lacks its argument `a`"),
+        ("Three(1, a=1)", "got two values for `a`"),
+        ("Three(1, d=1)", "has no parameter `d`"),
+    ],
+)
+def test_keywords_that_do_not_fit_are_refused(cells, source, fault):
+    assert output(cells, source).evalue.endswith(fault)
+
+
+def test_a_named_cell_can_be_imported_after_a_reload(cells):
+    assert "<table" in output(cells, "return 1 - a").data["text/html"]
 
 
 def test_a_build_ends_as_a_table(cells):

@@ -11,7 +11,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-PACKAGE = Path(__file__).parent.parent
+PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel has the library inside the package, a checkout beside it.
+LIBRARY = PACKAGE / "specs" if (PACKAGE / "specs").is_dir() else PACKAGE.parent / "specs"
 
 
 def _code_files(folder: str) -> Iterator[tuple[str, tuple[int, ...]]]:

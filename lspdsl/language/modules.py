@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
+from lspdsl.core import installation
 from lspdsl.core.files import ABSENT, display_name, fingerprint, module_in, read_text, spec_files
 from lspdsl.core.stored import Stored
 from lspdsl.core.types import INT, LIBRARY_PREFIX, RATIO, Type, module_name
@@ -20,9 +21,7 @@ PYTHON_MODULES = (
     *("math", "operator", "random", "string", "sys", "typing"),
 )
 
-_PACKAGE = Path(__file__).resolve().parent.parent
-# A wheel has the library inside the package, a checkout beside it.
-LIBRARY = _PACKAGE / "specs" if (_PACKAGE / "specs").is_dir() else _PACKAGE.parent / "specs"
+LIBRARY = installation.LIBRARY
 PRELUDE = (LIBRARY / "prelude.yaml").read_text("utf-8")
 
 

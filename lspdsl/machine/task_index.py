@@ -1,11 +1,34 @@
 """Finds the task that a call names."""
 
+import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 
+from lspdsl.core.files import read_text, spec_files
+from lspdsl.core.installation import LIBRARY
 from lspdsl.core.marshalling import fit_call, is_written_as
 from lspdsl.core.types import LIBRARY_PREFIX, Signature, Type, module_name
 from lspdsl.core.values import Call
 from lspdsl.errors import CallError, did_you_mean, shorten
+
+
+def unknown_task(name: str, known: Iterable[str], hint: str = "") -> CallError:
+    if modules := _library_modules().get(name):
+        imports = " or ".join(f"`import {module}`" for module in modules)
+        hint = f"it is in the library, so add {imports} to a spec and build again"
+    hint = hint or did_you_mean(name[:100], known)
+    return CallError(f"there is no task `{shorten(name)}`" + (hint and f": {hint}"))
+
+
+@cache
+def _library_modules() -> dict[str, list[str]]:
+    """Those that declare each public task. Only a hint rests on this, so nothing is parsed."""
+    modules: dict[str, list[str]] = {}
+    for path in spec_files(LIBRARY):
+        for task in re.findall(r"^task ([A-Za-z]\w*)", read_text(path), re.MULTILINE):
+            for name in task, f"{path.stem}.{task}":
+                modules.setdefault(name, []).append(path.stem)
+    return modules
 
 
 class TaskIndex:
@@ -43,9 +66,8 @@ class TaskIndex:
     def versions(self, name: str) -> list[Signature]:
         """The task with this name, once for each type that it is built for."""
         if name not in self._by_name:
-            hint = did_you_mean(name[:100], self._by_name)
-            hint = "tasks that start with `_` are private" if name.startswith("_") else hint
-            raise CallError(f"there is no task `{shorten(name)}`" + (hint and f": {hint}"))
+            hint = "tasks that start with `_` are private" if name.startswith("_") else ""
+            raise unknown_task(name, self._by_name, hint)
         tasks = self._by_name[name]
         tasks = [t for t in tasks if not t.declaring_module.startswith(LIBRARY_PREFIX)] or tasks
         modules = sorted({module_name(task.declaring_module) for task in tasks})

@@ -19,7 +19,7 @@ from lspdsl.core.values import Line, Value
 from lspdsl.errors import LspError, RunError
 from lspdsl.ir.interpreter import tasks_by_id
 from lspdsl.machine.events import CallStack, ImpossibleAction, ProgramPoints, Transition
-from lspdsl.machine.runner import Build, open_fresh_build
+from lspdsl.machine.runner import Build
 from lspdsl.machine.vm import NetworkStep
 from lspdsl.networks.lstm import State
 from lspdsl.networks.module import CONTROLLERS
@@ -29,7 +29,7 @@ from lspdsl.networks.vocabulary import Floats
 from lspdsl.workbench.activations import decision_at
 from lspdsl.workbench.ground_truth import Automata, Labeller, Labels
 from lspdsl.workbench.operator_tasks import counters
-from lspdsl.workbench.sources import project_of
+from lspdsl.workbench.sources import project_of, saved_build
 from lspdsl.workbench.untrained import TeacherForcing, UntrainedNetworks
 
 
@@ -132,7 +132,7 @@ class Recorder:
         max_steps: int = 100_000,
     ) -> None:
         limits = replace(UNCACHED_LIMITS, steps=max_steps)
-        saved = build.saved if isinstance(build, Build) else open_fresh_build(Path(build))
+        saved = saved_build(build)
         self._build = Build(saved, cache=False, limits=limits)
         self._project = project_of(saved, None if specs is None else Path(specs))
         tasks = tasks_by_id(self._project.modules)

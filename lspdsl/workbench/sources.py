@@ -1,5 +1,6 @@
 """Finds the specs that a build was trained on."""
 
+from os import PathLike
 from pathlib import Path
 
 from lspdsl.artifact.storage import SavedBuild
@@ -7,7 +8,12 @@ from lspdsl.compiler.project import Project, load_project
 from lspdsl.compiler.units import Unit, project_units
 from lspdsl.core.files import display_name
 from lspdsl.errors import BuildError
+from lspdsl.machine.runner import Build, open_fresh_build
 from lspdsl.networks.module import ModuleNetworks
+
+
+def saved_build(build: Build | str | PathLike[str]) -> SavedBuild:
+    return build.saved if isinstance(build, Build) else open_fresh_build(Path(build))
 
 
 def project_of(saved: SavedBuild, specs: Path | None) -> Project:

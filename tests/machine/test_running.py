@@ -11,6 +11,7 @@ import pytest
 
 import lspdsl
 from lspdsl import Record
+from lspdsl.machine import task_index
 from lspdsl.machine.vm import Machine
 from tests.support import Project, cli, command
 
@@ -364,3 +365,15 @@ def test_lines_stream_and_a_closed_pipe_ends_quietly(endless):
         run.stdout.close()
         assert run.stderr.read() == b""
     assert run.returncode == 141
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("run", 'Eval("1+2")'), ("run", "--reference", 'eval.Eval("1")'), ("data", "runs", "Eval")],
+)
+def test_a_library_task_that_is_not_imported_names_its_import(built, arguments):
+    assert "it is in the library, so add `import eval` to a spec" in cli(*arguments).stderr
+
+
+def test_importing_is_enough_for_every_task_that_the_hint_names(library):
+    assert all(map(library.task_index.versions, task_index._library_modules()))

@@ -290,3 +290,20 @@ task Ways(edges: List[List[Way]], start: Nat, marks: Dict[Text, (Bool, 1..3)]) -
     assert not any(row["failed"] for row in rows("runs", "Ways", "--sizes", 3, "--count", 3))
     project.write(spec + block.replace("start = randint(0, size - 1)", "start = size"))
     assert "`inputs Ways` gives these" in cli("data", "runs", "Ways", "--sizes", 3).stderr
+
+
+def test_a_step_is_named_after_its_modules_controller(project):
+    project.write(
+        "import echo\ntask Twice(n: Digit):\n    Echo(n)\n    Echo(n)\n",
+        echo="task Echo(n: Digit):\n    emit(n)\n",
+    ).settings("modules: {echo: {controller: transformer}}")
+
+    def networks(*arguments):
+        records = map(json.loads, cli("data", *arguments).stdout.splitlines())
+        return {(step["task"], step["network"]) for each in records for step in each["steps"]}
+
+    assert networks("episodes", "Echo") == {("echo.Echo", "dnn"), ("echo.Echo", "transformer")}
+    assert networks("runs", "Twice") == {("main.Twice", "lstm"), ("echo.Echo", "transformer")}
+    cli("data", "episodes", "Echo", "-o", "echo.npz")
+    arrays = np.load("echo.npz")
+    assert arrays["is_transformer"].any() and not arrays["is_lstm"].any()

@@ -101,3 +101,18 @@ def test_a_wrong_conversion_exports_nothing(transformers, tmp_path, monkeypatch)
 def test_a_table_has_no_episodes(transformers):
     with pytest.raises(lspdsl.LspError, match="has no episodes"):
         episode_tensors("Step", transformers / "build")
+
+
+def test_episodes_take_a_loaded_build(transformers):
+    folder = transformers / "build"
+    loaded, named = (episode_tensors("Tell", each) for each in (lspdsl.load(folder), folder))
+    assert loaded.labels.equal(named.labels)
+
+
+def test_gpt2_gives_the_machines_attention(transformers, manual):
+    names = manual("main", "Tell", "gpt2")
+    layers = names["model"](names["episodes"].tokens, output_attentions=True).attentions
+    run = Recorder(transformers / "build").record("Tell", 3).arrays("main")["attention"]
+    # By episode, step, layer, head and position, as far as the run goes.
+    found = torch.stack(layers).permute(1, 3, 0, 2, 4)[:, : len(run), ..., : len(run)].detach()
+    assert np.abs(found.numpy() - run[..., : len(run)]).max(axis=(1, 2, 3, 4)).min() < 1e-3

@@ -65,7 +65,7 @@ def _blocks(task: LoweredTask, settings: ModuleSettings) -> Iterator[_Block]:
     yield _Block(cases, partial(_dnn_episodes, task))
     for path in paths(task.procedure) if task.procedure else ():
         episodes = ava_episodes(path) if is_all else avo_episodes(path, *draw)
-        yield _Block(episodes.reads, partial(_lstm_episodes, task, path))
+        yield _Block(episodes.reads, partial(_controller_episodes, task, settings.controller, path))
 
 
 def _dnn_episodes(task: LoweredTask, cases: Positions) -> Iterator[list[DataStep]]:
@@ -75,11 +75,13 @@ def _dnn_episodes(task: LoweredTask, cases: Positions) -> Iterator[list[DataStep
         yield [_step(task, "dnn", arguments, task.verdicts[arguments], line)]
 
 
-def _lstm_episodes(task: LoweredTask, path: Path, cases: Positions) -> Iterator[list[DataStep]]:
+def _controller_episodes(
+    task: LoweredTask, kind: str, path: Path, cases: Positions
+) -> Iterator[list[DataStep]]:
     lines = [step.span.line for step in path.steps]
     for episode in Episodes(path, cases):
         yield [
-            _step(task, "lstm", () if given is None else (given,), action, line)
+            _step(task, kind, () if given is None else (given,), action, line)
             for (given, action), line in zip(episode, lines, strict=True)
         ]
 

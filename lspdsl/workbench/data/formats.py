@@ -17,6 +17,7 @@ from lspdsl.compiler.project import Project
 from lspdsl.core.actions import Action, Operand
 from lspdsl.ir.procedures import Copy, Look
 from lspdsl.networks.labels import module_paths
+from lspdsl.networks.module import CONTROLLERS
 from lspdsl.workbench.data.rows import (
     Choice,
     DataRecord,
@@ -119,7 +120,7 @@ def _arrays(tokens: Tokens, record: DataRecord) -> dict[str, bytes]:
             arrays[name] = list(str(value).encode())
             arrays[f"{name}_lengths"] = [len(arrays[name])]
         elif name == "network":
-            arrays["is_lstm"] = [value == "lstm"]
+            arrays |= {f"is_{kind}": [value == kind] for kind in CONTROLLERS}
         elif isinstance(value, int):
             arrays[name] = [value]
     return {name: np.array(values, np.int32).tobytes() for name, values in arrays.items()}

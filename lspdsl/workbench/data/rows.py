@@ -9,8 +9,9 @@ from lspdsl.compiler.project import Project
 from lspdsl.core.actions import Action, Operation, Verb, show_operand
 from lspdsl.core.symbols import Symbol, show_symbol
 from lspdsl.core.types import LIBRARY_PREFIX, Signature, module_name
-from lspdsl.errors import CallError, did_you_mean, shorten
+from lspdsl.errors import CallError
 from lspdsl.language.checker.subtyping import general
+from lspdsl.machine.task_index import unknown_task
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,9 +19,9 @@ class Choice:
     """A network's action at one place in a spec. Many steps of a run share one."""
 
     task: str
-    # "dnn" or "lstm".
+    # "dnn", "lstm" or "transformer".
     network: str
-    # A DNN's arguments, or the symbol that the LSTM has just looked at.
+    # A DNN's arguments, or the symbol that the controller has just looked at.
     given: tuple[Symbol, ...]
     action: Action
     line: int
@@ -83,8 +84,7 @@ def find_task(project: Project, name: str) -> Signature:
         for each in () if task.is_helper or task.id.internal else {task.name, qualified, task.id}:
             named.setdefault(each, []).append(task)
     if name not in named:
-        hint = did_you_mean(name[:100], named)
-        raise CallError(f"there is no task `{shorten(name)}`" + (hint and f": {hint}"))
+        raise unknown_task(name, named)
     own = [task for task in named[name] if not task.declaring_module.startswith(LIBRARY_PREFIX)]
     # Of a comparable task's versions, one on `Nat` or `Text` comes before one on some literals.
     found, *others = sorted(own or named[name], key=_is_on_literals)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 from lspdsl.compiler.project import Project
 from lspdsl.core.actions import Verb
@@ -60,7 +60,7 @@ class Solver:
         self.engine = Engine(project)
         self.detail = detail
         self._most_steps = most_steps
-        self._choice = cache(_choice)
+        self._choice = cache(partial(_choice, project))
         self._outline = None
         if detail not in ("actions", "calls"):
             self._outline = Outline(self.engine.tasks, task, _chosen_tasks(project, detail))
@@ -149,8 +149,9 @@ def _chosen_tasks(project: Project, detail: str) -> list[Signature] | None:
         raise LspError(f"a level of detail is {levels} or a list of tasks, but {error}") from None
 
 
-def _choice(transition: Transition) -> Choice:
+def _choice(project: Project, transition: Transition) -> Choice:
     point, expected, place = transition.source, transition.expected, transition.place
     assert expected and place
-    network, given = ("dnn", transition.read) if expected.is_simple else ("lstm", point.just_read)
+    kind = project.settings.of(point.task.id.module).controller
+    network, given = ("dnn", transition.read) if expected.is_simple else (kind, point.just_read)
     return Choice(point.task.id, network, given, transition.action, place.line)

@@ -42,6 +42,8 @@ def save(transformer: Transformer, token_rows: Integers, folder: Path) -> None:
         "n_head": sizes.heads,
         "activation_function": "relu",
         "layer_norm_epsilon": NORM_EPSILON,
+        # The default implementation gives no weights for `output_attentions=True`.
+        "attn_implementation": "eager",
         "tie_word_embeddings": False,
         **dict.fromkeys(["attn_pdrop", "embd_pdrop", "resid_pdrop"], 0.0),
         **dict.fromkeys(["bos_token_id", "eos_token_id"]),

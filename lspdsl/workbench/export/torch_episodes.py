@@ -8,12 +8,12 @@ import numpy as np
 
 from lspdsl.compiler.units import units_of
 from lspdsl.errors import LspError
-from lspdsl.machine.runner import open_fresh_build
+from lspdsl.machine.runner import Build
 from lspdsl.machine.task_index import TaskIndex
 from lspdsl.training.dataset import Cases, ControllerDataset
 from lspdsl.workbench.export.extras import require
 from lspdsl.workbench.export.tensors import tokens_for
-from lspdsl.workbench.sources import project_of
+from lspdsl.workbench.sources import project_of, saved_build
 
 Tensor = Any
 # What `torch.nn.functional.cross_entropy` ignores.
@@ -36,13 +36,15 @@ class EpisodeTensors(NamedTuple):
 
 
 def episode_tensors(
-    task: str, build: str | PathLike[str] = "build", specs: str | PathLike[str] | None = None
+    task: str,
+    build: Build | str | PathLike[str] = "build",
+    specs: str | PathLike[str] | None = None,
 ) -> EpisodeTensors:
     """Every case that the controller is proved on, for this task and its helper tasks."""
     require("torch")
     import torch
 
-    saved = open_fresh_build(Path(build))
+    saved = saved_build(build)
     index = TaskIndex(saved.manifest.signatures.values(), saved.manifest.enums)
     wanted = index.versions(task)[0].id
     units = units_of(project_of(saved, None if specs is None else Path(specs)))

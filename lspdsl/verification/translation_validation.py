@@ -7,15 +7,21 @@ Only a repeated call that cannot emit may be left out, as its results are known.
 At a loop, the values that change are sorted into classes that are equal on entry and after a round
 (Alpern, Wegman and Zadeck, 1988), and a round is checked from one unknown for each class. Lowering
 says which helper task stands for which loop. A wrong hint can fail this check, but never pass it.
+
+A difference counts once some values of the unknowns show it. One that can be neither shown nor
+ruled out leaves the task *tested*, and the comparison goes on as if it were not there.
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from enum import StrEnum
+from random import Random
 from typing import NamedTuple, cast
 
 from lspdsl.core.actions import COMPLEX, RETURN, Operation, Verb
-from lspdsl.core.symbols import NOTHING, SymbolSet
+from lspdsl.core.symbols import LARGEST_SYMBOL, NOTHING, SymbolSet
 from lspdsl.core.task_id import TaskId
+from lspdsl.core.types import Type
 from lspdsl.ir.interpreter import Tasks
 from lspdsl.ir.procedures import Do, LoweredTask
 from lspdsl.language import typed_ast as tast
@@ -32,11 +38,15 @@ from lspdsl.verification.symbolic.lowered import (
     operands_at,
     operation_at,
 )
-from lspdsl.verification.symbolic.paths import Formulas, State
-from lspdsl.verification.symbolic.solver import MOST_ROWS, OutOfSteps, Solver, either
+from lspdsl.verification.symbolic.paths import Formulas, P, State
+from lspdsl.verification.symbolic.solver import OutOfSteps, Solver, either
 
-# For each of a task's two attempts: about half a second.
+# For each attempt at a task: about half a second.
 _STEPS = 150_000
+# With arithmetic on digits, the solver tries no more cases at once than a table can have.
+_STEPS_ON_DIGITS, _ROWS_ON_DIGITS = 1_000_000, 20_000
+# How many paths are followed apart at a time: all, and fewer each time that the steps run out.
+_MOST_PATHS = 0, 32, 6, 1
 
 
 class Verdict(StrEnum):
@@ -58,37 +68,42 @@ def validate_lowering(tasks: Iterable[tast.Task], lowered: Tasks) -> dict[TaskId
 
 def _validate(task: tast.Task, program: LoweredProgram) -> Validation:
     """Merging paths where they rejoin is quick, but only following each apart can show a fault."""
-    try:
+    with suppress(Mismatch, OutOfSteps):
         _Simulation(task, program, merges=True).run()
         return Validation(Verdict.PROVED)
-    except (Mismatch, OutOfSteps):
-        if program.tasks[task.signature.id].computes_on_digits:
-            return Validation(Verdict.TESTED, "a formula in it is computed on digits")
-    exact = _Simulation(task, program, merges=False)
-    try:
-        exact.run()
-    except OutOfSteps:
-        return Validation(Verdict.TESTED, "it has too many paths")
-    except Mismatch as mismatch:
-        if not exact.solver.is_exact:
-            return Validation(Verdict.TESTED, "a formula in it has too many cases")
-        return Validation(Verdict.WRONG, str(mismatch))
-    return Validation(Verdict.PROVED)
+    for most_paths in _MOST_PATHS:
+        try:
+            reason = _Simulation(task, program, most_paths=most_paths).run()
+        except OutOfSteps:
+            continue
+        except Mismatch as mismatch:
+            return Validation(Verdict.WRONG, str(mismatch))
+        return Validation(Verdict.TESTED if reason else Verdict.PROVED, reason)
+    return Validation(Verdict.TESTED, "it is too large to be compared to its end")
 
 
 _State = State[Cursor]
+_Returns = list[tuple[_State, Formulas]]
 # The values of a state where paths meet: by name for the tree, and by slot for the lowered form.
 _Variables = dict[Hashable, Formula]
 
 
 class _Simulation(SymbolicExecutor[Cursor]):
-    def __init__(self, task: tast.Task, program: LoweredProgram, merges: bool) -> None:
-        super().__init__(Solver(_STEPS))
+    def __init__(
+        self, task: tast.Task, program: LoweredProgram, merges: bool = False, most_paths: int = 0
+    ) -> None:
+        self._on_digits = program.tasks[task.signature.id].computes_on_digits
+        solver = Solver(_STEPS_ON_DIGITS, _ROWS_ON_DIGITS) if self._on_digits else Solver(_STEPS)
+        super().__init__(solver)
         self._task, self._program, self._merges = task, program, merges
-        self._lowered = LoweredExecutor(self, program)
-        self._has_merged = False
+        self._lowered = LoweredExecutor(self, program, merges, self._on_digits)
+        self._most_paths, self._random = most_paths, Random(0)
+        self._has_merged = self._has_dropped = False
+        # While a callee is inlined: where it has returned.
+        self._returns: _Returns | None = None
 
-    def run(self) -> None:
+    def run(self) -> str:
+        """Why the lowering is not proved, if it is not. Raises `Mismatch` where it differs."""
         signature, span = self._task.signature, self._task.span
         arguments = tuple(unknown() for _ in signature.parameters)
         names = {
@@ -97,8 +112,38 @@ class _Simulation(SymbolicExecutor[Cursor]):
         start = State(names, {}, Cursor(Do(COMPLEX, (), span), (), {}))
         for typed in self.assume_types(start, arguments, signature.parameter_types):
             entered = self._lowered.enter(typed, self._program.tasks[signature.id], arguments)
-            if self.block(self._task.body, list(entered)):
-                raise Mismatch(span, "the task can run past its end")
+            ended = self.block(self._task.body, list(entered))
+            self._lowered.rule_out(ended, span, "the task can run past its end")
+        if self._lowered.is_undecided:
+            return "a formula in it has too many cases"
+        return "it has too many paths" if self._has_dropped else ""
+
+    def followed(self, paths: list[P]) -> list[P]:
+        """Neighbours have the most in common, so one is drawn from each stretch of the list."""
+        count, most = len(paths), self._most_paths
+        if not 0 < most < count:
+            return paths
+        self._has_dropped = True
+        stretches = (paths[n * count // most : (n + 1) * count // most] for n in range(most))
+        return list(map(self._random.choice, stretches))
+
+    def splits(self, state: _State, formula: Formula) -> bool:
+        return self._on_digits and not self.solver.answer(formula, state.facts).is_exact
+
+    def on_passed(self, state: _State, node: tast.Expression, value: Formula) -> _State:
+        return self._within(state, value, node.type)
+
+    def assume_type(self, state: _State, value: Formula, type_: Type) -> list[_State]:
+        if self._on_digits and not value.is_leaf:
+            return [self._within(state, value, type_)]
+        return super().assume_type(state, value, type_)
+
+    def _within(self, state: _State, value: Formula | None, type_: Type) -> _State:
+        """Merging and bounds lose facts. The checker's range of a value makes up for that."""
+        is_range = isinstance(type_, SymbolSet) and type_.size <= LARGEST_SYMBOL
+        if (self._has_merged or self._on_digits) and is_range and value and value.leaves:
+            (state,) = self.where(state, value, cast(SymbolSet, type_)) or [state]
+        return state
 
     def on_call(
         self, state: _State, node: tast.Call, arguments: Formulas
@@ -113,72 +158,77 @@ class _Simulation(SymbolicExecutor[Cursor]):
         if COMPLEX not in verdicts.operations:
             # The callee's own validation shows that these tables are its tree's.
             results = tuple(apply("table", *arguments, detail=each) for each in verdicts.results)
-        elif node.task.table:
-            self.solver.is_exact = False
-        state = self._with_ranges(state, arguments, node.arguments)
         for each in self._expect(state, node, Operation(Verb.CALL, key[0]), arguments):
-            if not self._program.graph.can_emit(node.task):
-                each = moved(each, calls={**each.extra.calls, key: results})
-            returning = [answered(each, results)]
-            if COMPLEX not in verdicts.operations and verdicts.operations != {RETURN}:
+            returning = [(each, results)]
+            if COMPLEX in verdicts.operations and node.task.table:
+                returning = self._inlined(each, node.task, arguments)
+            elif COMPLEX not in verdicts.operations and verdicts.operations != {RETURN}:
                 operation = apply("table", *arguments, detail=verdicts.operation)
-                returning = self.where(returning[0], operation, [RETURN])
-            yield from ((after, results) for after in returning)
+                returning = [(s, results) for s in self.where(each, operation, [RETURN])]
+            for after, values in returning:
+                if not self._program.graph.can_emit(node.task):
+                    after = moved(after, calls={**after.extra.calls, key: values})
+                yield answered(after, values), values
+
+    def _inlined(self, state: _State, task: tast.Task, arguments: Formulas) -> _Returns:
+        """The checker sees into a small task on symbols, and lowering uses what it finds."""
+        names = dict(zip((name for name, _ in task.signature.parameters), arguments, strict=True))
+        returns = self._returns = _Returns()
+        self.block(task.body, [state._replace(names=names)])
+        self._returns = None
+        return [(each._replace(names=state.names), results) for each, results in returns]
 
     def on_emit(self, state: _State, node: tast.Emit, values: Formulas) -> list[_State]:
         # A symbol prints alike whatever its type.
         types = (NOTHING if isinstance(each.type, SymbolSet) else each.type for each in node.values)
-        state = self._with_ranges(state, values, node.values)
         emitted = self._expect(state, node, Operation(Verb.EMIT, tuple(types)), values)
         return [answered(each, ()) for each in emitted]
 
     def on_return(self, state: _State, node: tast.Return, results: Formulas) -> None:
-        state = state if node.tail_call else self._with_ranges(state, results, node.values)
-        self._expect(state, node, RETURN, results)
+        if self._returns is None:
+            self._expect(state, node, RETURN, results)
+        else:
+            self._returns.append((state, results))
 
     def on_fail(self, state: _State, node: tast.Node, message: str) -> None:
-        self._expect(state, node, Operation(Verb.FAIL, message), ())
-
-    def _with_ranges(
-        self, state: _State, values: Formulas, nodes: Sequence[tast.Expression]
-    ) -> _State:
-        """Merging loses facts. The checker's range of each value passed makes up for that."""
-        for value, node in zip(values, nodes, strict=True) if self._has_merged else ():
-            if value.leaves and isinstance(node.type, SymbolSet) and node.type.size <= MOST_ROWS:
-                (state,) = self.where(state, value, node.type) or [state]
-        return state
+        if self._returns is None:
+            self._expect(state, node, Operation(Verb.FAIL, message), ())
 
     def _expect(
         self, state: _State, node: tast.Node, operation: Operation, operands: Formulas
     ) -> list[_State]:
         """The lowered form's next observable step must be this one, on each of its paths."""
-        reached = list(self._lowered.advance(state, (operation, operands), node.span))
-        for each in reached:
-            if not self._lowered.is_at(each, operation, operands):
+        reached = []
+        for each in self._lowered.advance(state, (operation, operands), node.span):
+            if self._lowered.is_at(each, operation, operands):
+                reached.append(each)
+            else:
                 found = operation_at(each)
                 problem = "has other operands" if found == operation else f"is lowered as `{found}`"
-                raise Mismatch(node.span, f"`{operation}` {problem}")
+                self._lowered.rule_out([each], node.span, f"`{operation}` {problem}")
         return reached
 
     def on_loop(self, state: _State, loop: Loop[Cursor]) -> list[_State]:
         if loop.node not in self._program.cut_points:
             once = loop.round(state)
-            if once.again:
-                raise Mismatch(loop.node.span, "the loop is lowered as one round")
+            self._lowered.rule_out(once.again, loop.node.span, "the loop is lowered as one round")
             return once.out
         return [
             out for entry in self._at_head([state], loop) for out in self._rounds_from(entry, loop)
         ]
 
     def _at_head(self, states: list[_State], loop: Loop[Cursor]) -> list[_State]:
-        arrivals = [
-            each
-            for state in states
-            for each in self._lowered.advance(state, loop.node, loop.node.span)
-        ]
-        if not all(self._lowered.helper_at(each, loop.node) for each in arrivals):
-            raise Mismatch(loop.node.span, "the lowered form does not come to the loop's head")
-        return arrivals
+        arrivals, span = [], loop.node.span
+        for state in states:
+            for name, type_ in loop.carried.items() if self._on_digits else ():
+                state = self._within(state, state.names.get(name), type_)
+            for each in self._lowered.advance(state, loop.node, span):
+                if self._lowered.helper_at(each, loop.node):
+                    arrivals.append(each)
+                else:
+                    problem = "the lowered form does not come to the loop's head"
+                    self._lowered.rule_out([each], span, problem)
+        return self.followed(arrivals)
 
     def _rounds_from(self, entry: _State, loop: Loop[Cursor]) -> list[_State]:
         """Guesses that nothing changes, and refines the guess until a round bears it out."""
@@ -200,9 +250,11 @@ class _Simulation(SymbolicExecutor[Cursor]):
                 loop.round(head) for each in typed for head in self._resume(each, helper, values)
             ]
             backs = self._at_head([each for round_ in rounds for each in round_.again], loop)
-            if any(self._lowered.helper_at(each, loop.node) is not helper for each in backs):
-                raise Mismatch(loop.node.span, "a round leads to another loop")
-            arrivals += ((each, _variables(each)) for each in backs)
+            for each in backs:
+                if self._lowered.helper_at(each, loop.node) is helper:
+                    arrivals.append((each, _variables(each)))
+                else:
+                    self._lowered.rule_out([each], loop.node.span, "a round leads to another loop")
             changing = [
                 key
                 for key in first
@@ -214,7 +266,7 @@ class _Simulation(SymbolicExecutor[Cursor]):
             classes = refined
 
     def _equal(self, state: _State, one: Formula | None, other: Formula | None) -> bool:
-        return bool(one and other and self.solver.equal(state.facts, one, other))
+        return bool(one and other and self._lowered.equal(state, one, other))
 
     def _classes(
         self, keys: Iterable[Hashable], arrivals: Sequence[tuple[_State, _Variables]]
@@ -236,7 +288,7 @@ class _Simulation(SymbolicExecutor[Cursor]):
         return self._lowered.enter(state._replace(names=names), helper, slots)
 
     def on_join(self, states: list[_State], node: tast.If | tast.Match) -> list[_State]:
-        if not self._merges or node not in self._program.cut_points:
+        if not self._merges or self._returns is not None or node not in self._program.cut_points:
             return states
         groups: dict[LoweredTask | None, list[_State]] = {None: []}
         for each in (

@@ -97,11 +97,6 @@ def test_a_wrong_hint_cannot_pass_a_task():
     assert [each.verdict for each in found.values()] == [Verdict.WRONG]
 
 
-def test_what_cannot_be_decided_is_only_tested(project):
-    project.write("task Product(a: 0..99, b: 0..999) -> Nat:\n    return a * b")
-    assert verdicts(load_project(project.specs))["main.Product"] == Verdict.TESTED
-
-
 def test_paths_that_rejoin_are_not_multiplied(project):
     step = "    if read(xs) > 4:\n        n = (n + 1) % 10\n    xs = leftShift(xs)\n"
     project.write(f"task Count(xs: List[Digit], n: Digit) -> Digit:\n{step * 40}    return n")

@@ -45,6 +45,7 @@ class SymbolicExecutor(Paths[T], ABC):
     def __init__(self, solver: Solver) -> None:
         super().__init__(solver)
         self._rounds: list[Round[T]] = []
+        self._is_within_formula = False
 
     @abstractmethod
     def on_call(
@@ -67,6 +68,14 @@ class SymbolicExecutor(Paths[T], ABC):
     @abstractmethod
     def on_join(self, states: list[State[T]], node: tast.If | tast.Match) -> list[State[T]]: ...
 
+    def on_passed(self, state: State[T], node: tast.Expression, value: Formula) -> State[T]:
+        """For a value that is passed, stored or returned."""
+        return state
+
+    def splits(self, state: State[T], formula: Formula) -> bool:
+        """Whether an `and`, an `or` or a conditional forks the path, though it has no effect."""
+        return False
+
     def block(self, block: tast.Block, states: list[State[T]]) -> list[State[T]]:
         """The states that run to its end."""
         for node in cast("list[tast.AnyStatement]", block):
@@ -74,6 +83,7 @@ class SymbolicExecutor(Paths[T], ABC):
             states = [after for state in states for after in self._statement(node, state)]
             if isinstance(node, tast.If | tast.Match) and len(states) > 1:
                 states = self.on_join(states, node)
+            states = self.followed(states)
         return states
 
     def _statement(self, node: tast.AnyStatement, state: State[T]) -> Iterator[State[T]]:
@@ -187,13 +197,13 @@ class SymbolicExecutor(Paths[T], ABC):
         return self._each(nodes, state)
 
     def _each(
-        self, nodes: Sequence[tast.Expression], state: State[T]
+        self, nodes: Sequence[tast.Expression], state: State[T], are_passed: bool = True
     ) -> list[tuple[State[T], Formulas]]:
         paths: list[tuple[State[T], Formulas]] = [(state, ())]
         for node in nodes:
             paths = [
-                (after, (*done, value))
-                for before, done in paths
+                (self.on_passed(after, node, value) if are_passed else after, (*done, value))
+                for before, done in self.followed(paths)
                 for after, value in self._value(node, before)
             ]
         return paths
@@ -207,7 +217,18 @@ class SymbolicExecutor(Paths[T], ABC):
         def made(
             make: Callable[..., Formula], *parts: tast.Expression
         ) -> list[tuple[State[T], Formula]]:
-            return [(after, make(*values)) for after, values in self._each(parts, state)]
+            paths = self._each(parts, state, isinstance(node, tast.Construction))
+            return [(after, make(*values)) for after, values in paths]
+
+        def whole(op: str, *parts: tast.Expression) -> list[tuple[State[T], Formula]]:
+            """As one formula that covers all its paths, or else nothing."""
+            if not _has_no_effect(node):
+                return []
+            # A part must not fork by itself: where the whole skips it, it may have no value.
+            is_part, self._is_within_formula = self._is_within_formula, True
+            paths = made(lambda *values: apply(op, *values), *parts)
+            self._is_within_formula = is_part
+            return paths if is_part or not any(self.splits(*path) for path in paths) else []
 
         match node:
             case tast.Variable():
@@ -220,14 +241,11 @@ class SymbolicExecutor(Paths[T], ABC):
                 return made(lambda value: apply("in", value, detail=node.symbols), node.operand)
             case tast.Widen():
                 return made(lambda value: apply("widen", value, detail=node.type), node.operand)
-            case tast.Logic() if _has_no_effect(node):
-                return made(lambda *values: apply(node.operator, *values), *node.operands)
-            case tast.Conditional() if _has_no_effect(node):
-                parts = node.condition, node.then, node.otherwise
-                return made(lambda *values: apply("select", *values), *parts)
             case tast.Logic():
-                return self._short_circuit(node, state)
+                return whole(node.operator, *node.operands) or self._short_circuit(node, state)
             case tast.Conditional():
+                if selected := whole("select", node.condition, node.then, node.otherwise):
+                    return selected
                 sides = zip(
                     self._branch(node.condition, [state]), (node.then, node.otherwise), strict=True
                 )

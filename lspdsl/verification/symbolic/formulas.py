@@ -4,17 +4,24 @@ A list is a chain of `cons`, and a record is the list of its member and its fiel
 """
 
 import operator
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
-from lspdsl.core.symbols import FALSE, TRUE
-from lspdsl.core.types import INT, MINUS, PLUS, Type
+from lspdsl.core.symbols import FALSE, TRUE, Member
+from lspdsl.core.types import INT, LIBRARY_PREFIX, MINUS, PLUS, Type
 from lspdsl.core.values import Value
 
+ARITHMETIC = frozenset(["+", "-", "*", "//", "%"])
+COMPARISONS = frozenset(["<", "<=", ">", ">=", "==", "!=", "same"])
 # The operators that give a `Bool`.
-TESTS = frozenset(["<", "<=", ">", ">=", "==", "!=", "in", "not", "and", "or", "isEmpty"])
+TESTS = COMPARISONS | {"in", "not", "and", "or", "isEmpty"}
+# What `order` gives, by the sign of the difference of its operands.
+ORDERS = {
+    sign: Member(f"{LIBRARY_PREFIX}compare.Order", name)
+    for sign, name in [(-1, "Less"), (0, "Equal"), (1, "Greater")]
+}
 _SELECTORS = ("head", "tail", "isEmpty")
 _MOST_BITS = 20_000
 
@@ -24,7 +31,7 @@ class Formula:
 
     def __init__(self, op: str, operands: tuple["Formula", ...] = (), detail: Any = None) -> None:
         self.op, self.operands = op, operands
-        # A constant's symbol, the set of an `in`, a `Table`, or the type of a `widen`.
+        # A constant's symbol, the set of an `in`, a `Table`, or the type of a `widen` or `number`.
         self.detail = detail
         # Nothing computes a leaf: it is an unknown value, or a part of one.
         self.is_leaf: bool = op in ("unknown", "result") or (
@@ -94,6 +101,17 @@ def literal(value: Value) -> Formula:
     return prefixed(list(map(literal, value))) if isinstance(value, list) else constant(value)
 
 
+def parts(roots: Iterable[Formula]) -> list[Formula]:
+    """The formulas and all that they are computed from, each once."""
+    found = list(seen := dict.fromkeys(roots))
+    for formula in found:
+        for operand in () if formula.is_leaf else formula.operands:
+            if operand not in seen:
+                seen[operand] = None
+                found.append(operand)
+    return found
+
+
 def fields(record: Formula, count: int) -> list[Formula]:
     found = []
     for _ in range(count):
@@ -112,6 +130,8 @@ def meaning(formula: Formula) -> Callable[..., Any]:
             return lambda *arguments: detail.rows.get(arguments)
         case "widen":
             return lambda number: _widened(number, detail) if type(number) is int else None
+        case "number":
+            return lambda value: _number(value, detail)
     return _MEANINGS[formula.op]
 
 
@@ -124,7 +144,19 @@ def _widened(number: int, type_: Type) -> object:
     return digits if number >= 0 else None
 
 
-def _arithmetic(function: Callable[[int, int], int | None]) -> Callable[..., int | None]:
+def _number(value: Any, type_: Type) -> int | None:
+    """The inverse of `_widened`. None for what that never gives, such as a high zero."""
+    try:
+        number, place, digits = 0, 1, value[1][0] if type_ == INT else value
+        while digits:
+            number, place, digits = number + digits[0] * place, place * 10, digits[1]
+        number = -number if type_ == INT and value[0] == MINUS else number
+    except (TypeError, IndexError):
+        return None
+    return number if value is not None and _widened(number, type_) == value else None
+
+
+def _arithmetic(function: Callable[[int, int], object]) -> Callable[..., object]:
     return lambda a, b: function(a, b) if type(a) is int and type(b) is int else None
 
 
@@ -140,12 +172,15 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "*": _arithmetic(lambda a, b: a * b if a.bit_length() < _MOST_BITS else None),
     "//": _arithmetic(lambda a, b: a // b if b else None),
     "%": _arithmetic(lambda a, b: a % b if b else None),
+    "order": _arithmetic(lambda a, b: ORDERS[(a > b) - (a < b)]),
     "<": _order(operator.lt),
     "<=": _order(operator.le),
     ">": _order(operator.gt),
     ">=": _order(operator.ge),
     "==": lambda a, b: None if a is None or b is None else TRUE if a == b else FALSE,
     "!=": lambda a, b: None if a is None or b is None else FALSE if a == b else TRUE,
+    # Unlike `==`, it is false where a side has no value. The solver counts on tests to have one.
+    "same": lambda a, b: TRUE if a is not None and a == b else FALSE,
     "ord": lambda c: ord(c) if type(c) is str else None,
     "chr": lambda n: chr(n) if type(n) is int and 0 <= n < 0x110000 else None,
     "not": {TRUE: FALSE, FALSE: TRUE}.get,

@@ -1,6 +1,6 @@
 """One path of a symbolic execution, and how a test, a pattern or a DMS call forks it."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar, assert_never, cast
 
 from lspdsl.core.symbols import BOOL, FALSE, TRUE, Member, SymbolSet
@@ -11,6 +11,7 @@ from lspdsl.verification.symbolic.formulas import NIL, Formula, apply, prefixed
 from lspdsl.verification.symbolic.solver import MOST_ROWS, Facts, Solver
 
 T = TypeVar("T")
+P = TypeVar("P")
 Formulas = tuple[Formula, ...]
 
 
@@ -32,12 +33,16 @@ class Paths(Generic[T]):
         # How many fields each member has, of the records that have been taken apart.
         self.arity: dict[Member, int] = {}
 
+    def followed(self, paths: list[P]) -> list[P]:
+        """Those of the paths that go on. A subclass that only looks for faults may drop some."""
+        return paths
+
     def assume_type(self, state: State[T], value: Formula, type_: Type) -> list[State[T]]:
         """Takes the checker's word for which symbols an unknown value can be."""
         if not (value.is_leaf and isinstance(type_, SymbolSet)):
             return [state]
         if type_.size > MOST_ROWS:
-            self.solver.is_exact = False
+            self.solver.unlisted.add(value)
             return [state]
         symbols = frozenset(type_.symbols)
         symbols &= state.facts.get(value, symbols)
@@ -52,7 +57,11 @@ class Paths(Generic[T]):
         return states
 
     def where(
-        self, state: State[T], value: Formula, symbols: Container[Any], inside: bool = True
+        self,
+        state: State[T],
+        value: Formula,
+        symbols: Collection[Any] | SymbolSet,
+        inside: bool = True,
     ) -> list[State[T]]:
         """The state in which a value is one of the symbols, or is not, if there can be one."""
         facts = self.solver.restrict(state.facts, value, symbols, inside)

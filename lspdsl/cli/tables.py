@@ -111,6 +111,10 @@ def print_build_summary(compiled: Sequence[Compiled], folder: Path, seconds: flo
     cases = sum(proof.cases for each in compiled for proof in each.proofs)
     modules = [each for each in compiled if each.unit.module]
     trained = sum(each.seconds is not None for each in modules)
+    for unit in (each.unit for each in modules):
+        for task, reason in unit.tested.items():
+            label = unit.project.signatures[task].label
+            click.echo(f"The lowering of {label} is tested, not proved: {reason}")
     click.echo(
         f"Built {display_name(folder)} in {seconds:.1f} s: {plural(trained, 'module')} trained, "
         f"{len(modules) - trained} reused, {plural(cases, 'case')} proved."

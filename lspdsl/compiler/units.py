@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lspdsl.artifact.folder import weight_file
@@ -41,6 +41,8 @@ class Unit:
     project: Project
     # None for the classifier.
     module: LoweredModule | None = None
+    # The module's tasks whose lowering is only tested, each with the reason.
+    tested: Mapping[TaskId, str] = field(default_factory=dict)
 
     @cached_property
     def tables(self) -> Sequence[TruthTable]:
@@ -121,13 +123,21 @@ def lowering_faults(project: Project, found: Mapping[TaskId, Validation]) -> lis
 def project_units(project: Project) -> list[Unit]:
     """A proof rests on what is validated here. A stored lowering has to pass only once."""
     validate(project.modules)
-    passed = {each: Stored[bool]("validated", each.key) for each in project.modules if each.key}
-    modules = [each for each in project.modules if not (each.key and passed[each].load())]
-    for fault in lowering_faults(project, validations(project, modules)):
+    stored = {m: Stored[dict[TaskId, str]]("validated", m.key) for m in project.modules if m.key}
+    tested = {m.id: known for m, each in stored.items() if (known := each.load()) is not None}
+    modules = [each for each in project.modules if each.id not in tested]
+    found = validations(project, modules)
+    for fault in lowering_faults(project, found):
         raise fault
-    for module in passed.keys() & modules:
-        passed[module].save(True)
-    return units_of(project)
+    for module in modules:
+        tested[module.id] = {
+            task: validation.reason
+            for task, validation in found.items()
+            if task.module == module.id and validation.verdict == Verdict.TESTED
+        }
+        if module in stored:
+            stored[module].save(tested[module.id])
+    return [replace(unit, tested=tested.get(unit.id, {})) for unit in units_of(project)]
 
 
 def units_of(project: Project) -> list[Unit]:

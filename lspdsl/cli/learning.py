@@ -10,7 +10,7 @@ from lspdsl.cli.options import UserPath
 from lspdsl.errors import CallError, LspError, did_you_mean, plural
 
 if TYPE_CHECKING:
-    from lspdsl.learn.questions import Ambiguity
+    from lspdsl.learn.questions import Ambiguity, Fit
 
 _EXISTING_FILE = UserPath(exists=True, dir_okay=False, path_type=Path)
 
@@ -56,6 +56,8 @@ def learn(
             click.echo(f"added {plural(len(learnt.draft.additions), 'example')}", err=True)
     elif is_changed:
         click.echo(learnt.draft.filled(learnt.bodies), nl=False)
+    for name, fit in learnt.fits.items():
+        click.echo(_fit_note(name, fit), err=True)
     for name, ambiguity in learnt.ambiguities.items():
         click.echo(
             f"note: another procedure for {name} fits too. Add the example that is right:\n"
@@ -66,6 +68,16 @@ def learn(
     if learnt.missing:
         reasons = (f"no procedure for {name}: {why}" for name, why in learnt.missing.items())
         raise LspError("\nerror: ".join(reasons))
+
+
+def _fit_note(name: str, fit: "Fit") -> str:
+    evidence = plural(fit.examples, "example")
+    if fit.properties:
+        evidence += f" and {fit.properties} {'property' if fit.properties == 1 else 'properties'}"
+    note = f"note: {name} was fitted to {evidence}, and may be wrong on any other input."
+    if fit.suggested:
+        note += "\nCheck what it gives here. If a line is wrong, correct it and add it:"
+    return "\n  ".join([note, *fit.suggested])
 
 
 def _ask(ambiguity: "Ambiguity") -> str | None:

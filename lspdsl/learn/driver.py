@@ -23,7 +23,7 @@ from lspdsl.learn.guide.predictor import Guide
 from lspdsl.learn.native_values import OutOfTime, StepCounter, TaskKey
 from lspdsl.learn.printing import IndentedLine, body_lines
 from lspdsl.learn.problem import ExampleReader, Problem, constraints_on
-from lspdsl.learn.questions import Ambiguity
+from lspdsl.learn.questions import Ambiguity, Fit
 from lspdsl.learn.search import RIVALRY, Outcome, Search
 from lspdsl.learn.translation import Translator
 from lspdsl.training.settings import read_settings
@@ -65,6 +65,7 @@ class Options:
 class Learnt:
     draft: Draft
     bodies: dict[str, list[IndentedLine]] = field(default_factory=dict)
+    fits: dict[str, Fit] = field(default_factory=dict)
     ambiguities: dict[str, Ambiguity] = field(default_factory=dict)
     # Why each of the other tasks has no body.
     missing: dict[str, str] = field(default_factory=dict)
@@ -109,7 +110,7 @@ def _fill(draft: Draft, options: Options, deadline: float) -> Learnt:
             # A search that was cut short may have missed a better body, or an alternative.
             and options.clock() < deadline
         ):
-            learnt.bodies[name] = others.bodies[name]
+            learnt.bodies[name], learnt.fits[name] = others.bodies[name], others.fits[name]
             learnt.ambiguities = {
                 n: d for n, d in learnt.ambiguities.items() if n != name
             } | others.ambiguities
@@ -225,6 +226,8 @@ class _Round:
         if outcome.procedure:
             learnt.bodies[name] = body_lines(outcome.procedure, problem.signature)
             del learnt.missing[name]
+            fitted = constraints_on(self._module, self._unfilled[name], self._unfilled.values())
+            learnt.fits[name] = Fit.of(problem, fitted, outcome.suggested, self._spec)
             if outcome.distinguishing:
                 learnt.ambiguities[name] = Ambiguity.of(problem, outcome.distinguishing, self._spec)
             return outcome

@@ -1,6 +1,6 @@
 """Levin search: each attempt gets a share of the steps. The best procedure that fits wins."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -26,9 +26,10 @@ from lspdsl.learn.native_values import (
     weight,
 )
 from lspdsl.learn.plausibility import BELOW_ZERO, Ranker
-from lspdsl.learn.problem import Failing, Problem
+from lspdsl.learn.problem import Failing, Pair, Problem
 from lspdsl.learn.recursion import RecursiveAttempts
 from lspdsl.learn.search_terms import PLAIN, Kind, Operation
+from lspdsl.learn.suggestions import suggestions
 
 # A procedure that is this much worse than the best is still an alternative worth asking about.
 RIVALRY = PLAIN + 1
@@ -41,6 +42,7 @@ _TRIAL_SIZES = [size for size in range(8) for _ in range(8)]
 _TRIAL_STEPS = 20_000
 _LARGEST_OUTCOME = 2000
 _MOST_DOUBT = 5
+_MOST_RIVALS = 8
 _MISFIT = object()
 
 
@@ -71,6 +73,8 @@ class Outcome:
     distinguishing: DistinguishingInput | None = None
     # Whether the search has tried every procedure that the examples could justify.
     is_exhausted: bool = False
+    # Inputs beyond the examples, with the procedure's answers.
+    suggested: Sequence[Pair] = ()
 
 
 @dataclass(order=True)
@@ -130,7 +134,11 @@ class Search:
                 if not (best := self._best):
                     return Outcome(None, is_exhausted=not self._queue)
                 if self._confirm(best.procedure):
-                    return Outcome(best.procedure, self._distinguishing_input(best))
+                    return Outcome(
+                        best.procedure,
+                        self._distinguishing_input(best),
+                        suggested=self._suggestions(best),
+                    )
                 del self._candidates[best.outcomes]
                 self._best = min(self._candidates.values(), key=lambda c: c.score, default=None)
                 while self._beaten:
@@ -213,6 +221,17 @@ class Search:
             return value
         # A run fails where a `Nat` is below zero, but the checker refuses a symbol out of its set.
         return BELOW_ZERO if conforms(value, self._problem.result, signed=True) else _MISFIT
+
+    def _suggestions(self, best: Candidate) -> list[Pair]:
+        rivals = sorted(self._candidates.values(), key=lambda each: each.score)[:_MOST_RIVALS]
+
+        def judge(given: Arguments) -> tuple[Native, bool]:
+            ours = self._outcome(best.procedure, given)
+            theirs = (self._outcome(each.procedure, given) for each in rivals)
+            is_disputed = any(each not in (None, _MISFIT, ours) for each in theirs)
+            return None if ours is _MISFIT else ours, is_disputed
+
+        return suggestions(self._problem, zip(self._trials, best.outcomes, strict=True), judge)
 
     def _distinguishing_input(self, best: Candidate) -> DistinguishingInput | None:
         """The smallest input on which about the most rivals differ. Plausible ones count most."""

@@ -1,7 +1,9 @@
 """The file that `learn` prints or edits, and what it refuses."""
 
+import re
 from codecs import BOM_UTF8
 from dataclasses import replace
+from itertools import accumulate
 
 import pytest
 
@@ -54,6 +56,67 @@ def test_printing_leaves_the_file_alone(path):
     path.write_text(text := f"{HEAD} ...\n{EXAMPLES}\n")
     assert cli("learn", path).stdout == f"{HEAD}\n    return not b\n{EXAMPLES}\n"
     assert path.read_text() == text
+
+
+@pytest.mark.parametrize("options", [[], ["--write"], ["--ask"]])
+def test_each_body_comes_with_what_it_was_fitted_to(path, options):
+    other = (
+        "task G(b: Bool) -> Bool: ...\nexample G(true)\nproperty P(b: Bool): assert b or not G(b)"
+    )
+    path.write_text(f"{HEAD} ...\n{EXAMPLES}\n{other}\n")
+    notes = cli("learn", path, "--no-guide", *options).stderr
+    assert "Not was fitted to 2 examples, and may be wrong on any other input.\n" in notes
+    assert "G was fitted to 1 example and 1 property, and may be wrong" in notes
+    assert "  example G(false) == false\n" in notes and "example Not(" not in notes
+
+
+def depth(text):
+    return max(accumulate((1 if c == "(" else -1 for c in text), initial=0))
+
+
+def test_suggested_inputs_are_like_the_examples_and_show_a_body_that_fits_by_chance(path):
+    # In each of these, the depth is also the length of the longest run of equal characters.
+    texts = [
+        "",
+        "()",
+        "(())",
+        "()()",
+        "((()))",
+        "(())()",
+        "()(())",
+        "(()())",
+        "((())())",
+        "(()(()))",
+    ]
+    examples = "".join(f'example Depth("{text}") == {depth(text)}\n' for text in texts)
+    path.write_text(f"task Depth(text: Text) -> Nat: ...\n{examples}")
+    result = cli("learn", path, "--write")
+    assert "Depth was fitted to 10 examples" in result.stderr
+    suggested = re.findall(r'^  example Depth\("(.*)"\) == (\d+)$', result.stderr, re.MULTILINE)
+    assert len({text for text, _ in suggested} - set(texts)) == 3
+    assert all(
+        set(text) == {"(", ")"} and 2 * text.count("(") == len(text) for text, _ in suggested
+    )
+    assert any(depth(text) != int(answer) for text, answer in suggested)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'task F(d: Dict[Char, Nat]) -> Nat: ...\nexample F({"a": 4, "b": 7}) == 2\n'
+        'example F({"c": 5}) == 1\nexample F({"a": 1, "c": 0, "d": 9}) == 3',
+        "enum Chain = End | Link(Nat, Chain)\ntask F(c: Chain) -> Nat: ...\nexample F(End) == 0\n"
+        "example F(Link(7, End)) == 7\nexample F(Link(4, Link(9, End))) == 13",
+        'task F[T](xs: List[T]) -> List[T]: ...\nexample F("abc") == "cba"\n'
+        "example F([1, 2, 5, 3]) == [3, 5, 2, 1]",
+    ],
+)
+def test_a_suggested_line_is_an_example_that_the_body_passes(path, text):
+    path.write_text(f"{text}\n")
+    notes = cli("learn", path, "--write", "--no-guide").stderr
+    lines = re.findall(r"^  (example [^#\n]*)$", notes, re.MULTILINE)
+    path.write_text(path.read_text() + "\n".join(lines))
+    assert len(lines) == 3 and cli("check", path).exit_code == 0
 
 
 def test_an_edit_during_the_search_is_not_overwritten(path):

@@ -58,7 +58,7 @@ def test_what_was_found_before_the_timeout_is_given(project, monkeypatch):
     clock = clock_of(monkeypatch, driver.Search, "_consider", 6)
     learnt = learn(project, DOUBLE, clock)
     assert clock() > 10
-    assert learnt.bodies == {"F": [(0, "return n + n")]}
+    assert learnt.bodies == {"F": [(0, "return n + n")]} and learnt.fits["F"].suggested
 
 
 def test_a_second_look_that_is_cut_short_does_not_lose_the_rival(project, monkeypatch):

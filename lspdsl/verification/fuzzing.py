@@ -1,8 +1,9 @@
 """Coverage-guided fuzzing, as in AFL (Zalewski, 2013), with swarm testing (Groce et al., 2012).
 
-The smallest inputs come first. Then several sources take turns, each with an equal share of the
-steps: random inputs of several sizes, and mutations of those that have reached a new branch, or an
-old one a new number of times. A random input draws on just a few symbols, so that they repeat.
+The smallest inputs come first. Then several sources take turns, each with its share of the steps:
+random inputs of several sizes, small ones whose arguments refer to one another, and mutations of
+those that have reached a new branch, or an old one a new number of times. A random input draws on
+just a few symbols, so that they repeat.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -18,7 +19,7 @@ from lspdsl.core.types import NUMBER_TYPES, Type, Variant, parts
 from lspdsl.core.values import Value
 from lspdsl.verification.dictionary import Dictionary, ends_of
 from lspdsl.verification.enumeration import Arguments, small_inputs
-from lspdsl.verification.sampling import Sampler
+from lspdsl.verification.sampling import Sampler, is_atom
 from lspdsl.verification.tally import Tally, Trial
 
 DRAWN_LIMITS = Limits(steps=30_000, depth=30_000, cells=100_000, lines=30_000)
@@ -26,6 +27,8 @@ DRAWN_LIMITS = Limits(steps=30_000, depth=30_000, cells=100_000, lines=30_000)
 LONG_LIMITS = replace(DRAWN_LIMITS, steps=300_000)
 
 _SIZES = (3, 8, 20, 60, 300)
+# Most slips in a data structure show on a few elements, given arguments that refer to them.
+_RELATED_SIZES, _RELATED_SHARES = range(3, 9), 8
 _LARGEST_NUMBERS = (2, 12, 12, 40, 1200, None, None, None)
 # In steps: what drawing and keeping an input costs, and each character of its `repr`.
 _COST_OF_INPUT, _COST_OF_CHARACTER = 100, 0.5
@@ -154,7 +157,7 @@ class Fuzzer:
         first = [*islice(small_inputs(self.types), smallest), *self.seeds]
         tally, spent = pacer.tally, 0.0
         for number, arguments in enumerate(first):
-            is_affordable = spent < budget.steps / 4 or number >= len(first) - len(self.seeds)
+            is_affordable = spent < budget.steps / 8 or number >= len(first) - len(self.seeds)
             if is_affordable and not tally.failure:
                 spent += self._try(trial, _Source(partial(tuple, arguments)), pacer)
         while not tally.failure and tally.passed < budget.inputs and spent < budget.steps:
@@ -168,6 +171,8 @@ class Fuzzer:
             sources[-1].limits = replace(LONG_LIMITS, steps=budget.steps // 8)
             if self._sizes:
                 sources.append(_Source(partial(self._drawn, self._sizes), 1, sources[-1].limits))
+        if not self.generator and not all(map(is_atom, self.types)):
+            sources.append(_Source(self._related, _RELATED_SHARES))
         return [*sources, _Source(self._mutation, 3), _Source(self._substitution, 2)]
 
     def _try(self, trial: Trial, source: _Source, pacer: _Pacer) -> float:
@@ -225,6 +230,9 @@ class Fuzzer:
         ]
         chosen[self.random.randrange(len(chosen))] = size
         return tuple(map(sampler.value, self.types, chosen))
+
+    def _related(self) -> Arguments:
+        return tuple(self._sampler().related(self.types, self.random.choice(_RELATED_SIZES)))
 
     def _substitution(self) -> Arguments:
         """The latest sweep goes first, so that a chain of tests is passed one after another."""

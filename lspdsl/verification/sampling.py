@@ -1,10 +1,10 @@
 """Random values of a type, and random changes to a value. Everything follows from one seed."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import islice, pairwise
 from random import Random
 from typing import Any, NamedTuple, cast
@@ -44,6 +44,65 @@ class Sampler:
         value: Value = unwind(self._value(type_, size))
         return value
 
+    def related(self, types: Sequence[Type], size: int) -> list[Value]:
+        """Values whose symbols and numbers are all dealt from one small deck.
+
+        So a number is often an element, a key or an index of a list. Half of the time no card
+        repeats within a value, which makes two lists permutations of each other.
+        """
+        random = self.random
+        is_distinct = random.random() < 0.5
+        count = random.choice((size, size, size + 1, size + 2) if is_distinct else (2, 2, 3, size))
+        numbers = random.sample(range(random.choice((count, count, 2 * count))), count)
+        if random.random() < 0.2:
+            offset = self._natural(2) * random.choice((1, -1))
+            numbers = [number + offset for number in numbers]
+        deck = cache(partial(self._deck, numbers))
+        # Only the shapes are kept. With many numbers to draw from, sets and dicts get their size.
+        shapes = Sampler(random, self.element_sizes, largest_number=999)
+        sizes = [random.choice((size, size, random.randint(1, size))) for _ in types]
+        values = [
+            self._dealt(shapes.value(t, n), t, deck, is_distinct)
+            for t, n in zip(types, sizes, strict=True)
+        ]
+        for n, type_ in enumerate(types):
+            if isinstance(type_, ListType):
+                alike = [value for value, each in zip(values, types, strict=True) if each == type_]
+                values[n] = self._sorted_or_stretch(values[n], type_, random.choice(alike))
+        return values
+
+    def _dealt(
+        self, shape: Value, type_: Type, deck: Callable[[Type], list[Value]], is_distinct: bool
+    ) -> Value:
+        values, hands = [shape], dict[Type, list[Value]]()
+        places = list(_copy_parts(values, [type_]))
+        for holder, n, each, _ in places:
+            if is_atom(each):
+                if not hands.get(each):
+                    cards = deck(each)
+                    hands[each] = self.random.sample(cards, len(cards) if is_distinct else 1)
+                holder[n] = hands[each].pop()
+        _remove_repeats(places)
+        return values[0]
+
+    def _sorted_or_stretch(self, value: Value, type_: ListType, other: Value) -> Value:
+        """The list as it is, or the other one sorted, or a stretch of the other one."""
+        items, draw = cast(list[Value], other), self.random.random()
+        if draw < 0.12:
+            return sorted(items, key=partial(_sort_key, type_.element))
+        if draw < 0.7 and other is not value:
+            start, end = sorted(self.random.sample(range(len(items) + 2), 2))
+            return items[start:end]
+        return value
+
+    def _deck(self, numbers: list[int], type_: Type) -> list[Value]:
+        """The numbers, or other symbols in the place of those that the type does not have."""
+        if not isinstance(type_, SymbolSet):
+            return [number_value(number, type_) for number in numbers]
+        drawn = (self.symbol(type_) for _ in range(3 * len(numbers)))
+        cards = dict.fromkeys([*(number for number in numbers if number in type_), *drawn])
+        return list(islice(cards, len(numbers)))
+
     def spliced(self, items: list[Value], type_: ListType, donors: Sequence[Value]) -> list[Value]:
         """With a short stretch replaced: by a new element, or by a piece of one of `donors`."""
         random = self.random
@@ -77,11 +136,7 @@ class Sampler:
     ) -> Iterator[list[Value]]:
         """Copies with each of the first symbols and numbers replaced by each donor in turn."""
         places = enumerate(_copy_parts(list(values), types))
-        atoms = (
-            (n, place.type)
-            for n, place in places
-            if isinstance(place.type, SymbolSet) or place.type in NUMBER_TYPES
-        )
+        atoms = ((n, place.type) for n, place in places if is_atom(place.type))
         for position, type_ in islice(atoms, LONGEST_PIECE):
             known = donors.get(type_, ())
             for donor in self.random.sample(known, min(len(known), LONGEST_PIECE)):
@@ -254,6 +309,10 @@ def typed_parts(value: Value, type_: Type) -> list[tuple[Value, Type]]:
         return [(item, type_.element) for item in cast(list[Value], value)]
     is_record = isinstance(type_, Variant) and type_ not in NUMBER_TYPES
     return record_fields(value, cast(Variant, type_)) if is_record else []
+
+
+def is_atom(type_: Type) -> bool:
+    return isinstance(type_, SymbolSet) or type_ in NUMBER_TYPES
 
 
 class _Place(NamedTuple):

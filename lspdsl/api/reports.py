@@ -65,7 +65,8 @@ def verify(
         found = verify_build(saved, None if specs is None else Path(specs), tries)
     except LspError as error:
         return _failed(error)
-    return Report(tuple(found.faults), f"{plural(found.cases, 'case')} proved", found.as_json())
+    summary = "; ".join([f"{plural(found.cases, 'case')} proved", *found.caveats])
+    return Report(tuple(found.faults), summary, found.as_json())
 
 
 def _failed(error: LspError) -> Report:

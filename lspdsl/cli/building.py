@@ -70,7 +70,7 @@ def build(specs: Path, folder: Path, watch: bool, verbose: bool) -> None:
 @click.option(
     "--tries",
     type=click.IntRange(1),
-    help="Inputs for each test.  [default: 3000 for a property, 40 for a task]",
+    help="Inputs for each property and each task.  [default: 3000]",
 )
 @click.option("--library", is_flag=True, help="Test the library's modules too, not only yours.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, also on failure.")

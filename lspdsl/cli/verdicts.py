@@ -22,23 +22,27 @@ def print_verification(found: Verification, verbose: bool) -> None:
             rows += [[f"  {each.signature.label}", *_cells([each])] for each in shown]
     columns = "proved", "least margin", "lowering", "ends", "drawn runs", "branches reached"
     print_table(["task" if verbose else "module", *columns], rows)
-    for lines in _property_lines(found, verbose), _notes(tasks, verbose):
+    for lines in _property_lines(found, verbose), _notes(found, verbose):
         if lines:
             click.echo("\n" + "\n".join(lines))
     checked = [
         f"{plural(found.cases, 'case')} proved",
         f"{plural(found.examples, 'example')} passed",
     ]
+    if compared := sum(task.tried.compared for task in tasks):
+        checked.append(f"{plural(compared, 'run')} agreed with CPython")
     if found.properties:
         checked.append(_summary(list(found.properties.values())))
-    click.echo(f"\nVerified: {'; '.join(checked)}.")
+    click.echo(f"\nVerified: {'; '.join([*checked, *found.caveats])}.")
 
 
 def _cells(tasks: Sequence[TaskResult]) -> Row:
     margin = margin_text(min(task.least_margin for task in tasks))
     lowered = sum(task.lowering.verdict == Verdict.PROVED for task in tasks)
     shares = (f"{count}/{len(tasks)}" for count in (lowered, sum(task.ends for task in tasks)))
-    counts = [(t.cases, t.runs, t.stopped, t.branches_reached, t.branches) for t in tasks]
+    counts = [
+        (t.cases, t.tried.runs, t.tried.stopped, t.branches_reached, t.branches) for t in tasks
+    ]
     cases, runs, stopped, reached, branches = map(sum, zip(*counts, strict=True))
     tested = [f"{runs:,}{_too_long(stopped)}", f"{reached}/{branches}"] if branches else ["-", "-"]
     return [cases, margin, *shares, *tested]
@@ -74,14 +78,18 @@ def _summary(results: Sequence[PropertyResult]) -> str:
     return ", ".join(f"{properties(n)} {words[verdict]}" for verdict, n in sorted(counts.items()))
 
 
-def _notes(tasks: Sequence[TaskResult], verbose: bool) -> list[str]:
+def _notes(found: Verification, verbose: bool) -> list[str]:
     """What is not proved, though it is no fault."""
-    shown = [task for task in tasks if task.is_tested or verbose]
+    shown = [task for task in found.tasks.values() if task.is_tested or verbose]
     endless: dict[str, dict[str, None]] = {}
     for task in shown:
         if not task.ends:
             endless.setdefault(task.obstacle, {})[task.signature.name] = None
     notes = [f"{', '.join(names)} may not end: {obstacle}" for obstacle, names in endless.items()]
+    notes += [
+        f"{module_name(task)} was not compared with CPython: {reason}"
+        for task, reason in found.not_compared.items()
+    ]
     return notes + [
         f"The lowering of {task.signature.label} is tested, not proved: {task.lowering.reason}"
         for task in shown

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from lspdsl.artifact.folder import BuildFolder
 from lspdsl.artifact.manifest import Entry, Manifest, manifest_text
-from lspdsl.artifact.storage import SavedBuild, read_build
+from lspdsl.artifact.storage import read_build
 from lspdsl.compiler.check import check
+from lspdsl.compiler.comparison import compare_with_source
 from lspdsl.compiler.incremental import Compiled, compile_units
 from lspdsl.compiler.progress import Progress
 from lspdsl.compiler.project import Project
@@ -14,9 +15,7 @@ from lspdsl.compiler.units import Unit, project_units
 from lspdsl.compiler.version import compiler_fingerprint
 from lspdsl.compiler.warm_up import warm_up
 from lspdsl.core.files import routes_to
-from lspdsl.errors import BuildError, SpecError
-from lspdsl.machine.vm import ADVANCE, Machine
-from lspdsl.verification.examples import NETWORK_LIMITS, run_examples
+from lspdsl.errors import BuildError
 
 
 def build(
@@ -37,7 +36,7 @@ def build(
         _copy_weights(units, earlier, target)
         compiled = compile_units(units, target, progress)
         manifest = manifest_text(_manifest(project, folder, compiled, overrides))
-        _check_examples(project, read_build(folder, manifest))
+        compare_with_source(project, read_build(folder, manifest))
         target.commit(manifest, [unit.file for unit in units])
     return compiled
 
@@ -48,22 +47,6 @@ def _copy_weights(units: Sequence[Unit], earlier: Sequence[Path], target: BuildF
         copies = (BuildFolder(folder).read(unit.file) for folder in earlier)
         if content := next(filter(None, copies), None):
             target.write(unit.file, content)
-
-
-def _check_examples(project: Project, saved: SavedBuild) -> None:
-    """The proof holds the networks to the lowered spec. This holds them to the spec as written."""
-    if project.examples:
-        ADVANCE.compile()
-    machine = Machine(saved)
-    faults = run_examples(
-        project.examples, lambda _, call, emit: machine.run(call, NETWORK_LIMITS, emit)
-    )
-    if faults:
-        hint = "The fault is lspdsl's, and the build was not saved"
-        raise BuildError(
-            f"internal error: the networks fail an example that the spec passes. {hint}\n\n"
-            f"{SpecError(faults)}"
-        )
 
 
 def _manifest(project: Project, folder: Path, compiled: list[Compiled], overrides: str) -> Manifest:

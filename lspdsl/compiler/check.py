@@ -7,6 +7,7 @@ from lspdsl.errors import SpecError
 from lspdsl.language.syntax import ast
 from lspdsl.verification.examples import run_examples
 from lspdsl.verification.generators import block_fault
+from lspdsl.verification.oracle import Oracle
 
 
 def check(specs: Path, overrides: str = "") -> tuple[Project, int]:
@@ -16,6 +17,7 @@ def check(specs: Path, overrides: str = "") -> tuple[Project, int]:
     # The library's blocks are checked only when they are used.
     has_blocks = any(isinstance(node, ast.Inputs) for m in own for node in m.declarations)
     blocks = project.input_blocks.values() if has_blocks else ()
-    if faults := [*run_examples(project.examples), *filter(None, map(block_fault, blocks))]:
+    faults = run_examples(project.examples, oracle=Oracle(project.program.modules.values()))
+    if faults := [*faults, *filter(None, map(block_fault, blocks))]:
         raise SpecError(faults)
     return project, len(project.examples)

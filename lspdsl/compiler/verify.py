@@ -10,6 +10,7 @@ from lspdsl.artifact.manifest import Manifest
 from lspdsl.artifact.storage import SavedBuild, changed_specs, open_build
 from lspdsl.compiler.progress import Progress
 from lspdsl.compiler.project import Project, load_project
+from lspdsl.compiler.testing import Tests
 from lspdsl.compiler.units import Unit, lowering_faults, units_of, validations
 from lspdsl.compiler.version import compiler_fingerprint
 from lspdsl.core.actions import network_name
@@ -18,14 +19,13 @@ from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import Signature, Type
 from lspdsl.errors import BuildError, SpecError
 from lspdsl.ir.validator import validate
-from lspdsl.language import typed_ast as tast
+from lspdsl.machine.vm import ADVANCE
 from lspdsl.networks.module import ModuleNetworks
-from lspdsl.verification.differential import DEFAULT_TRIES, RunTester
+from lspdsl.verification.differential import Comparer
+from lspdsl.verification.oracle import Oracle
 from lspdsl.verification.proof import Proof, totals_by_task
-from lspdsl.verification.properties import PropertyCheck, budget_for
 from lspdsl.verification.results import TaskResult, Verification
 from lspdsl.verification.subjects import Suite
-from lspdsl.verification.tally import Tally
 from lspdsl.verification.termination.analysis import Termination
 from lspdsl.verification.workers import started
 
@@ -51,30 +51,23 @@ def verify(
     suite = Suite(
         [*program.modules.values()] if tests_library else program.own, project.input_blocks
     )
-    properties = {f"{m.id}.{each.name}": each for m in suite.modules for each in m.properties}
-    budget = budget_for(len(properties), tries)
-    checks = {name: PropertyCheck(each, suite, budget) for name, each in properties.items()}
     find_obstacles = partial(_obstacles, project)
     found = Verification(edited=changed_specs(saved))
-    # What concerns the spec alone runs in other processes, while this one turns to the networks.
-    with started([find_obstacles, *(job for each in checks.values() for job in each.jobs)]) as wait:
-        validate(project.modules)
-        lowering = validations(project, project.modules)
-        for task in project.tasks:
-            found.tasks[task.signature.id] = TaskResult(task.signature, lowering[task.signature.id])
-        found.faults += map(str, lowering_faults(project, lowering))
-        if not found.faults and not _prove_all(saved, project, found):
-            return Verification([*saved.damage])
-        if not found.faults:
-            tester = RunTester(saved, suite, tries or DEFAULT_TRIES)
-            _test_runs(suite, tester, found, progress)
-        for name, check in checks.items():
-            progress(name, "trying inputs", False)
-            found.properties[name] = check.result(list(map(wait, check.jobs)))
-            progress(name, "", True)
+    validate(project.modules)
+    lowering = validations(project, project.modules)
+    for task in project.tasks:
+        found.tasks[task.signature.id] = TaskResult(task.signature, lowering[task.signature.id])
+    found.faults += map(str, lowering_faults(project, lowering))
+    if not found.faults and not _prove_all(saved, project, found):
+        return Verification([*saved.damage])
+    # Networks with a fault are not run, but the spec is still held against its source.
+    comparer = Comparer(Oracle(program.modules.values()), None if found.faults else saved)
+    tests = Tests(suite, comparer, tries)
+    ADVANCE.compile()
+    with started([find_obstacles, *tests.jobs]) as wait:
+        tests.report(found, wait, progress)
         for task_id, obstacle in wait(find_obstacles).items():
             found.tasks[TaskId(task_id)].obstacle = obstacle
-    found.faults += (str(each.fault) for each in found.properties.values() if each.fault)
     return found
 
 
@@ -171,19 +164,3 @@ def _record_faults(manifest: Manifest, totals: _Totals) -> Iterator[str]:
         if not (isinstance(claimed, float) and isclose(claimed, margin, abs_tol=_MARGIN_ROUNDING)):
             found = f"{cases:,} cases with a least margin of {margin:.3f}"
             yield f"{TaskId(task).name}: the proof has {found}, which the manifest does not record"
-
-
-def _test_runs(suite: Suite, tester: RunTester, found: Verification, progress: Progress) -> None:
-    for module in suite.modules:
-        progress(module.name, "testing whole runs", False)
-        tester.test(module)
-        progress(module.name, "", True)
-        found.examples += len(module.examples)
-    found.faults += map(str, tester.faults)
-    for task in (task for module in suite.modules for task in module.tasks):
-        result, tally = found.tasks[task.signature.id], tester.tallies.get(task, Tally())
-        result.is_tested, result.runs, result.stopped = True, tally.passed, tally.stopped
-        # A task that never branches has one way through it.
-        branches = [node for node in tast.walk(*task.body) if isinstance(node, tast.Branch)]
-        result.branches = len(branches) or 1
-        result.branches_reached = len(tester.reached.intersection(branches or [task]))

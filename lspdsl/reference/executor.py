@@ -22,7 +22,14 @@ from lspdsl.errors import RunError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis.terms import MAX_BITS
 from lspdsl.reference.findings import first_difference, sides_in_words
-from lspdsl.reference.to_python import BreaksAt, Routine, Translation, function_name, translate
+from lspdsl.reference.to_python import (
+    BreaksAt,
+    Options,
+    Routine,
+    Translation,
+    function_name,
+    translate,
+)
 
 # Answers the calls of an example or a property in place of the spec.
 Delegate = Callable[[tast.Task, Call, Emit], Sequence[Value]]
@@ -62,13 +69,14 @@ class Executor:
         delegate: Delegate | None = None,
         breaks_at: BreaksAt = None,
         has_coverage: bool = False,
+        watcher: object = None,
     ) -> None:
         self.limits = limits
         # With `has_coverage`: how often each task and each branch has been entered.
         self.reached: dict[tast.Branch | Routine, int] = defaultdict(int)
         self._emits = [emit]
         self._delegate = delegate
-        self._options = breaks_at, has_coverage
+        self._options = Options(breaks_at, has_coverage, is_watched=watcher is not None)
         self.total_steps = self._steps = self._lines = 0
         self._finding: Callable[[], str] = str
         self._linked: dict[str, tuple[Routine, Translation]] = {}
@@ -82,6 +90,7 @@ class Executor:
             "multiply": _multiply,
             "widen": _widen,
             "reached": self.reached,
+            "watcher": watcher,
             "refuel": self._refuel,
             "emit": self._emit,
             "answerer": self._answerer,
@@ -151,7 +160,7 @@ class Executor:
     def _function(self, routine: Routine) -> _Function:
         name = function_name(routine)
         if name not in self._linked:
-            translation = translate(routine, *self._options)
+            translation = translate(routine, self._options)
             self._linked[name] = routine, translation
             self._names.update(translation.constants)
             for callee in translation.callees.values():

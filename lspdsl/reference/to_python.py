@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
 from types import CodeType
-from typing import Any, assert_never, cast
+from typing import Any, NamedTuple, assert_never, cast
 
 from lspdsl.core.actions import emptiness_message
 from lspdsl.core.cells import to_cells
@@ -28,6 +28,13 @@ BreaksAt = Callable[[tast.Node], bool] | None
 
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _FUNCTIONS = {"ord": "ord", "chr": "chr", "*": "multiply"}
+
+
+class Options(NamedTuple):
+    breaks_at: BreaksAt
+    has_coverage: bool
+    # Whether the code tells `watcher` of each call, return and round of a `while`.
+    is_watched: bool
 
 
 @dataclass(frozen=True)
@@ -46,13 +53,14 @@ def function_name(routine: Routine) -> str:
 
 
 @lru_cache(maxsize=4096)
-def translate(routine: Routine, breaks_at: BreaksAt, has_coverage: bool) -> Translation:
-    return _Translator(routine, breaks_at, has_coverage).translation()
+def translate(routine: Routine, options: Options) -> Translation:
+    return _Translator(routine, options).translation()
 
 
 class _Translator:
-    def __init__(self, routine: Routine, breaks_at: BreaksAt, has_coverage: bool) -> None:
-        self._routine, self._breaks_at, self._has_coverage = routine, breaks_at, has_coverage
+    def __init__(self, routine: Routine, options: Options) -> None:
+        self._routine = routine
+        self._breaks_at, self._has_coverage, self._is_watched = options
         # Each line with its depth of indentation.
         self._lines: list[tuple[int, str]] = []
         self._depth = 0
@@ -74,6 +82,7 @@ class _Translator:
                 given = routine.signature if isinstance(routine, tast.Task) else routine
                 self._write(f"{_tuple([self._local(n) for n, _ in given.parameters])} = arguments")
                 self._reach(routine)
+                self._tell("call", routine, "arguments", "depth")
                 self._block(routine.body)
         return Translation(name, _compile(self._lines), self._constants, self._callees)
 
@@ -116,6 +125,10 @@ class _Translator:
     def _reach(self, node: tast.Branch | Routine) -> None:
         if self._has_coverage:
             self._write(f"reached[{self._constant(node)}] += 1")
+
+    def _tell(self, event: str, subject: object, *details: str) -> None:
+        if self._is_watched:
+            self._write(f"watcher.{event}({self._constant(subject)}, {', '.join(details)})")
 
     def _step(self) -> None:
         self._write("if (fuel := fuel - 1) < 0: refuel(depth)")
@@ -219,8 +232,11 @@ class _Translator:
 
     def _loop(self, node: tast.For | tast.While) -> None:
         rest = self._new(self._value(node.items)) if isinstance(node, tast.For) else ""
+        states = self._new("set()" if self._is_watched else "")
         with self._under("while True"):
             self._step()
+            if isinstance(node, tast.While):
+                self._tell("round", node, states, "locals()")
             goes_on = self._new(
                 self._test(node.condition) if isinstance(node, tast.While) else rest
             )
@@ -246,6 +262,7 @@ class _Translator:
         answer = self._new("{}({}, depth + 1)".format(*self._callee(call)))
         self._callees[len(self._lines) + 1] = call.task
         self._write(f"while type({answer}) is list: {answer} = {answer}[0]({answer}[1], depth + 1)")
+        self._tell("returned", call.task, "depth")
         return (
             [answer]
             if len(call.results) == 1

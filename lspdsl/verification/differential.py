@@ -1,38 +1,43 @@
-"""Differential testing: whole runs go to the networks and to the spec, which must agree.
+"""Differential testing: a call goes to the networks and to its source in CPython, which must agree.
 
-The proof is of single steps. These runs try what it trusts: the machine, and the checker's ranges.
+The proof starts from the core tree. These runs try what it trusts: the front end, the library and
+the machine. Where CPython cannot say what a call means, the reference executor stands in for it.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 from lspdsl.artifact.storage import SavedBuild
-from lspdsl.core.limits import EXAMPLE_LIMITS
-from lspdsl.core.symbols import DIGIT, quote
+from lspdsl.core.limits import CACHED_LIMITS, Limits
+from lspdsl.core.symbols import quote
 from lspdsl.core.types import Signature, Type
 from lspdsl.core.values import Call, Emit, Line, Value, show_call, show_several
-from lspdsl.errors import Diagnostic, LimitError, LspError, RunError, shorten
+from lspdsl.errors import LimitError, LspError, RunError, shorten
 from lspdsl.language import typed_ast as tast
-from lspdsl.language.modules import Module
 from lspdsl.machine.vm import Machine
+from lspdsl.reference.cycles import endless_part
 from lspdsl.reference.executor import Executor
-from lspdsl.verification.enumeration import Arguments, all_inputs, combinations_of
-from lspdsl.verification.examples import NETWORK_LIMITS, run_examples
-from lspdsl.verification.fuzzing import LONG_LIMITS, Budget
-from lspdsl.verification.properties import NO_PROGRESS, problem_with
-from lspdsl.verification.subjects import Search, Subject, Suite
-from lspdsl.verification.tally import Tally, Trial
+from lspdsl.source import interpreter
+from lspdsl.source.run import Undecided
+from lspdsl.verification.examples import OUR_FAULT, failure_in_words, repr_of
+from lspdsl.verification.oracle import Misfit, Oracle, results_of, to_source, values_of
 
-DEFAULT_TRIES = 40
-_STEPS_PER_TRY = 700
-# A property's calls are tried on the networks for this share of the inputs of a task.
-_SHARE_FOR_PROPERTIES = 4
+# About this many actions take as long as a step of the source. The networks get four times the
+# time that the source was allowed.
+_ACTIONS_PER_STEP, _PATIENCE = 60, 4
 _WIDEST_VALUE = 300
 
 
+class Difference(str):
+    """A problem that is lspdsl's, and not the spec's."""
+
+
 class Disagreement(LspError):
-    """The networks and the spec differ on a call."""
+    """Carries a `Difference` out of an example."""
 
 
 class Outcome(NamedTuple):
@@ -45,7 +50,7 @@ class Outcome(NamedTuple):
         if self.failure:
             ending = "fails with " + quote(self.failure.message, '"')
         else:
-            ending = "gives " + (show_several(self.results, call.signature.results) or "nothing")
+            ending = _gives(self.results, call.signature.results)
         return (*(f"emits `{line.text}`" for line in self.lines), ending)
 
 
@@ -57,100 +62,138 @@ def outcome_of(run: Callable[[Emit], Sequence[Value]]) -> Outcome:
         return Outcome((), lines, failure)
 
 
-class RunTester:
-    def __init__(self, saved: SavedBuild, suite: Suite, tries: int) -> None:
-        self.faults: list[Diagnostic] = []
-        self.reached: set[object] = set()
-        self.tallies: dict[tast.Task, Tally] = {}
-        self._suite, self._tries = suite, tries
-        # The tasks that have been seen to finish, in an example if nowhere else.
-        self._finishing: set[tast.Task] = set()
-        self._machine = Machine(saved)
-        self._emit: Emit = lambda lines: None
-        self._spec = Executor(EXAMPLE_LIMITS, lambda lines: self._emit(lines), has_coverage=True)
+class Comparer:
+    """Without `saved`, the reference executor answers in place of the networks."""
 
-    def test(self, module: Module) -> None:
-        self._spec.limits = EXAMPLE_LIMITS
-        for example in module.examples:
-            try:
-                self.faults += run_examples([example], self._run)
-            except Disagreement as error:
-                self.faults.append(Diagnostic(str(error), example.span))
-        for task in module.tasks:
-            if task.signature.is_public:
-                self._test_task(task)
-        for property_ in module.properties:
-            self._test_calls_of(property_)
+    def __init__(self, oracle: Oracle, saved: SavedBuild | None) -> None:
+        self.oracle, self._saved = oracle, saved
+        # How many calls CPython has answered, and why it last could not.
+        self.compared, self.obstacle = 0, ""
+        # The functions and branches that those calls entered, as `Run.reached` has them.
+        self.reached: set[int] = set()
 
-    def _run(self, task: tast.Task, call: Call, emit: Emit) -> Sequence[Value]:
-        """The networks' answer to a call. Raises `Disagreement` unless it is the spec's too."""
-        signature, arguments = call.signature, call.arguments
+    @cached_property
+    def _machine(self) -> Machine:
+        assert self._saved
+        return Machine(self._saved)
 
-        def on_spec(emit: Emit) -> Sequence[Value]:
-            self._emit = emit
-            return self._spec.call(task, arguments)
+    def difference(self, task: tast.Task, call: Call) -> Difference | None:
+        """Raises `LimitError` if a run is stopped, which shows nothing."""
+        return self._compared(task, call)[1]
 
-        expected = outcome_of(on_spec)
-        self.reached.update(self._spec.reached)
-        if isinstance(expected.failure, LimitError):
-            raise expected.failure
-        self._finishing.add(task)
-        found = outcome_of(lambda emit: self._machine.run(call, NETWORK_LIMITS, emit))
-        for ours, theirs in zip(found.told(call), expected.told(call), strict=False):
-            if ours != theirs:
-                text = show_call(signature.name, arguments, signature.parameter_types)
-                sides = (shorten(side, _WIDEST_VALUE) for side in (text, ours, theirs))
-                raise Disagreement("{} {} on the networks, but {} on the spec".format(*sides))
+    def answer(self, task: tast.Task, call: Call, emit: Emit) -> Sequence[Value]:
+        """A `Delegate` for examples, which have finished on the spec. Raises `Disagreement`."""
+        try:
+            found, difference = self._compared(task, call)
+        except LimitError:
+            return self._run(task, call, emit, self.oracle.run.limits)
+        if difference:
+            raise Disagreement(difference)
         emit(found.lines)
         if found.failure:
             raise found.failure
         return found.results
 
-    def _disagreement(self, task: tast.Task, signature: Signature, arguments: Arguments) -> str:
+    def _compared(self, task: tast.Task, call: Call) -> tuple[Outcome, Difference | None]:
+        signature, limits = call.signature, self.oracle.run.limits
+        self.oracle.run.reached.clear()
         try:
-            self._run(task, Call(signature, list(arguments)), lambda _: None)
-        except Disagreement as error:
-            return str(error)
-        except LimitError:
-            raise
-        except RunError:
-            pass
-        return ""
-
-    def _test_task(self, task: tast.Task) -> None:
-        signature = task.signature.bind(dict.fromkeys(task.signature.variables, DIGIT))
-        trial = partial(self._disagreement, task, signature)
-        self.tallies[task] = tally = self._search(
-            task, signature.parameter_types, trial, self._tries
-        )
-        if tally.stopped and task not in self._finishing:
-            title = f"no input that was tried finishes: it {tally.first_stop}"
-            self.faults.append(Diagnostic(title, task.span, NO_PROGRESS))
-
-    def _test_calls_of(self, property_: tast.Property) -> None:
-        """Whether the property holds is not asked here."""
-        executor = Executor(LONG_LIMITS, delegate=self._run)
-
-        def trial(arguments: Arguments) -> str:
-            try:
-                problem_with(executor, property_, arguments)
-            except Disagreement as error:
-                return str(error)
-            return ""
-
-        types = [type_ for _, type_ in property_.parameters]
-        self._search(property_, types, trial, self._tries // _SHARE_FOR_PROPERTIES + 1)
-
-    def _search(self, subject: Subject, types: Sequence[Type], trial: Trial, tries: int) -> Tally:
-        search = Search(self._suite, subject, types, self._spec, trial)
-        if combinations_of(types) <= tries and not self._suite.block_for(subject, types):
-            self._spec.limits, tally = LONG_LIMITS, Tally()
-            for arguments in all_inputs(types):
-                if not tally.failure:
-                    tally.run(trial, arguments)
+            expected = self.oracle.outcome(task, call.arguments, signature.parameter_types)
+        except Undecided as obstacle:
+            self.obstacle = str(obstacle)
+            return self._compared_with_the_spec(task, call)
+        found = outcome_of(lambda emit: self._run(task, call, emit, limits))
+        if isinstance(found.failure, LimitError):
+            if expected.may_fail or not endless_part(task, call.arguments):
+                raise found.failure
+            sides: tuple[str, str] | None = "never ends", "ends"
         else:
-            tally = search.run(Budget(tries, tries * _STEPS_PER_TRY))
-        if tally.failure:
-            _, problem = search.shrunk(tally.failure)
-            self.faults.append(Diagnostic(problem, subject.span))
-        return tally
+            sides = next(_differences(found, expected, signature), None)
+        self.compared += 1
+        self.reached.update(self.oracle.run.reached)
+        return found, sides and self._in_words(call, *sides, "in CPython")
+
+    def _compared_with_the_spec(
+        self, task: tast.Task, call: Call
+    ) -> tuple[Outcome, Difference | None]:
+        limits = self.oracle.run.limits
+        expected = _finished(outcome_of(lambda emit: self._on_spec(task, call, emit, limits)))
+        found = _finished(outcome_of(lambda emit: self._run(task, call, emit, limits)))
+        for ours, theirs in zip(found.told(call), expected.told(call), strict=False):
+            if ours != theirs:
+                return found, self._in_words(call, ours, theirs, "on the spec")
+        return found, None
+
+    def _in_words(self, call: Call, ours: str, theirs: str, place: str) -> Difference:
+        text = show_call(call.signature.name, call.arguments, call.signature.parameter_types)
+        text, ours, theirs = (shorten(side, _WIDEST_VALUE) for side in (text, ours, theirs))
+        runner = "on the networks" if self._saved else "on the spec"
+        return Difference(f"{OUR_FAULT}: {text} {ours} {runner}, but {theirs} {place}")
+
+    def _run(self, task: tast.Task, call: Call, emit: Emit, limits: Limits) -> Sequence[Value]:
+        """Its cost is added to the source's, by which a search counts its work."""
+        if not self._saved:
+            return self._on_spec(task, call, emit, replace(limits, steps=limits.steps * _PATIENCE))
+        actions = limits.steps * _ACTIONS_PER_STEP * _PATIENCE
+        try:
+            return self._machine.run(call, replace(CACHED_LIMITS, steps=actions), emit)
+        finally:
+            self.oracle.run.total_steps += self._machine.steps // _ACTIONS_PER_STEP
+
+    def _on_spec(self, task: tast.Task, call: Call, emit: Emit, limits: Limits) -> Sequence[Value]:
+        executor = Executor(limits, emit)
+        try:
+            return executor.call(task, call.arguments)
+        finally:
+            self.oracle.run.total_steps += executor.total_steps
+
+
+def _finished(outcome: Outcome) -> Outcome:
+    if isinstance(outcome.failure, LimitError):
+        raise outcome.failure
+    return outcome
+
+
+def _gives(results: Sequence[Value], types: Sequence[Type]) -> str:
+    return "gives " + (show_several(results, types) or "nothing")
+
+
+def _differences(
+    found: Outcome, expected: interpreter.Outcome, signature: Signature
+) -> Iterator[tuple[str, str]]:
+    """What the networks do and what CPython does, in words, wherever those differ."""
+    is_excused = bool(found.failure) and expected.may_fail
+    for line, values in zip_longest(found.lines, expected.lines):
+        if line is None:
+            if not is_excused:
+                yield "emits no more", f"emits `{' '.join(map(repr_of, values))}`"
+        elif values is None:
+            yield f"emits `{line.text}`", "emits no more"
+        elif not _are_same(line.values, values, line.types):
+            yield f"emits `{line.text}`", f"emits `{' '.join(map(repr_of, values))}`"
+    types = signature.results
+    if found.failure:
+        message = getattr(expected.error, "message", None)
+        agrees = is_excused or (bool(expected.error) and message in (None, found.failure.message))
+    else:
+        values = expected.value if len(types) > 1 else (expected.value,) * len(types)
+        agrees = not expected.error and _are_same(found.results, values, types)
+    if not agrees:
+        yield found.told(Call(signature, []))[-1], _ending(expected, types)
+
+
+def _are_same(ours: Sequence[Value], theirs: Any, types: Sequence[Type]) -> bool:
+    with suppress(Misfit):
+        wanted = values_of(theirs, types)
+        # The way there and back puts each set in order.
+        return wanted == list(ours) or wanted == values_of([*map(to_source, ours, types)], types)
+    return False
+
+
+def _ending(outcome: interpreter.Outcome, types: Sequence[Type]) -> str:
+    if outcome.error:
+        return failure_in_words(outcome.error)
+    try:
+        return _gives(results_of(outcome.value, types), types)
+    except Misfit:
+        return f"gives {repr_of(outcome.value)}"

@@ -24,6 +24,9 @@ _LARGEST_SIZE = 300
 _TRIAL_SIZES = (1, 2, 3, 5, 8, 13, 20) * 3
 _CHOICE = SymbolSet.between(0, 2**64)
 
+# Runs a block at a size, with what makes its choices. Raises `RunError` if the block fails.
+Generator = Callable[[InputsBlock, int, Callable[[int], int]], list[Value]]
+
 
 def generate(
     block: InputsBlock, executor: Executor, size: int, choose: Callable[[int], int]
@@ -59,10 +62,10 @@ class ValidInputs:
         block: InputsBlock,
         types: Sequence[Type],
         places: Mapping[int, int],
-        executor: Executor,
+        generator: Generator,
     ) -> None:
         # `places` says, for each parameter that the block fills, which of its results that gets.
-        self._block, self._places, self._executor = block, places, executor
+        self._block, self._places, self._generator = block, places, generator
         self._count = len(types)
         others = [type_ for n, type_ in enumerate(types) if n not in places]
         self.types = [SymbolSet.between(1, _LARGEST_SIZE), ListType(_CHOICE), *others]
@@ -96,6 +99,6 @@ class ValidInputs:
 
     def _made(self, size: int, choose: Callable[[int], int]) -> list[Value] | None:
         try:
-            return generate(self._block, self._executor, size, choose)
+            return self._generator(self._block, size, choose)
         except RunError:
             return None

@@ -1,32 +1,37 @@
 """Checks properties on the spec: on every input where there are few, and else by fuzzing."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import Literal
 
 from lspdsl.core.symbols import quote
-from lspdsl.core.values import show
-from lspdsl.errors import Diagnostic, LimitError, RunError, shorten
+from lspdsl.core.values import Call, show, show_call
+from lspdsl.errors import Diagnostic, LimitError, RunError, Span, shorten
 from lspdsl.language import typed_ast as tast
+from lspdsl.language.syntax import ast
 from lspdsl.reference.executor import ClaimError, Executor
-from lspdsl.verification.enumeration import Arguments, all_inputs, combinations_of
+from lspdsl.source.run import Unassumed, Undecided
+from lspdsl.verification.differential import Comparer, Difference
+from lspdsl.verification.enumeration import Arguments
+from lspdsl.verification.examples import NO_PROGRESS, OUR_FAULT, WAY_AROUND
 from lspdsl.verification.fuzzing import LONG_LIMITS, Budget
-from lspdsl.verification.subjects import Search, Suite
-from lspdsl.verification.tally import Tally
+from lspdsl.verification.generators import generate
+from lspdsl.verification.oracle import Misfit, values_of
+from lspdsl.verification.subjects import Endless, Search, Suite
+from lspdsl.verification.tally import Stop, Tally
 from lspdsl.verification.workers import Job
 
 MOST_COMBINATIONS = 100_000
 DEFAULT_TRIES = 3_000
-NO_PROGRESS = "look for a recursion or a loop that makes no progress"
 
 # The steps that a property may take for each input that is asked for. By default that is less where
 # there are many properties, so that a large project is verified in seconds too.
 _STEPS_PER_TRY, _FEWEST_STEPS_PER_TRY, _STEPS_PER_TRY_IN_ALL = 700, 150, 5_000
 _COMBINATIONS_PER_JOB = 1_000
-_MOST_STOPPED = 10
 _WIDEST_VALUE = 600
+_VERDICTS = {True: "holds", False: "is false", None: "fails its `assume`"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class PropertyResult:
     # The literal for each parameter.
     counterexample: dict[str, str] | None = None
     fault: Diagnostic | None = None
+    smallest_stop: Stop | None = None
 
 
 def budget_for(properties: int, tries: int | None) -> Budget:
@@ -64,56 +70,106 @@ def problem_with(executor: Executor, property_: tast.Property, arguments: Argume
 
 
 class PropertyCheck:
-    """The jobs may run in other processes. `result` takes what they gave."""
+    """The jobs may run in other processes. `result` takes what they gave.
 
-    def __init__(self, property_: tast.Property, suite: Suite, budget: Budget) -> None:
-        self._property, self._suite = property_, suite
+    With `comparer`, each input also goes to the property's source, and each call that it makes
+    there to the networks.
+    """
+
+    def __init__(
+        self,
+        property_: tast.Property,
+        suite: Suite,
+        budget: Budget,
+        comparer: Comparer | None = None,
+    ) -> None:
+        self._property, self._suite, self._comparer = property_, suite, comparer
         self._types = [type_ for _, type_ in property_.parameters]
-        combinations = combinations_of(self._types)
-        has_block = suite.block_for(property_, self._types)
-        self.is_exhaustive = combinations <= MOST_COMBINATIONS and not has_block
-        self.jobs: list[Job[Tally]] = [partial(self._fuzz, budget)]
+        self._executor = executor = Executor(LONG_LIMITS, has_coverage=True)
+        self._search = search = Search(
+            suite,
+            property_,
+            self._types,
+            executor,
+            self._trial,
+            lambda block, size, choose: generate(block, executor, size, choose),
+        )
+        self._agreed: set[int] = set()
+        self.is_exhaustive = search.combinations <= MOST_COMBINATIONS
+        self.jobs: list[Job[Tally]] = [partial(search.run, budget)]
         if self.is_exhaustive:
-            starts = range(0, int(combinations), _COMBINATIONS_PER_JOB)
-            self.jobs = [partial(self._try_all_from, start) for start in starts]
+            starts = range(0, int(search.combinations), _COMBINATIONS_PER_JOB)
+            self.jobs = [partial(search.try_all, n, n + _COMBINATIONS_PER_JOB) for n in starts]
 
-    def _fuzz(self, budget: Budget) -> Tally:
-        return self._search().run(budget)
+    def _trial(self, arguments: Arguments) -> str | None:
+        problem = problem_with(self._executor, self._property, arguments)
+        if self._comparer:
+            with suppress(LimitError, Undecided):
+                return self._difference(self._comparer, arguments, problem) or problem
+        return problem
 
-    def _search(self) -> Search:
-        executor = Executor(LONG_LIMITS, has_coverage=True)
-        trial = partial(problem_with, executor, self._property)
-        return Search(self._suite, self._property, self._types, executor, trial)
+    def _difference(self, comparer: Comparer, arguments: Arguments, problem: str | None) -> str:
+        oracle, calls = comparer.oracle, list[tuple[tast.Task, Call]]()
 
-    def _try_all_from(self, start: int) -> Tally:
-        tally, trial = Tally(), partial(problem_with, Executor(LONG_LIMITS), self._property)
-        for arguments in islice(all_inputs(self._types), start, start + _COMBINATIONS_PER_JOB):
-            tally.run(trial, arguments)
-            if tally.failure or tally.stopped == _MOST_STOPPED:
-                break
-        return tally
+        def note(node: ast.Node, given: Sequence[object]) -> None:
+            if task := self._suite.plain_tasks.get(node):
+                with suppress(Misfit):
+                    values = values_of(given, task.signature.parameter_types)
+                    calls.append((task, Call(task.signature, values)))
+
+        oracle.run.limits = self._executor.limits
+        try:
+            outcome = oracle.outcome(self._property, arguments, self._types, note)
+        except Unassumed:
+            outcome = None
+        for task, call in calls:
+            if (key := hash((task, repr(call.arguments)))) not in self._agreed:
+                if difference := comparer.difference(task, call):
+                    return difference
+                self._agreed.add(key)
+        ours = _VERDICTS[None if problem is None else not problem]
+        theirs = _VERDICTS[None if outcome is None else not outcome.error]
+        if ours == theirs or oracle.run.may_fail:
+            return ""
+        title = f"property `{self._property.name}` {ours} on the spec, but {theirs} in CPython"
+        return Difference(f"{OUR_FAULT}: {title}{_for(self._shown(arguments))}")
+
+    def _shown(self, arguments: Arguments) -> dict[str, str]:
+        given = zip(self._property.parameters, arguments, strict=True)
+        return {parameter: show(value, type_) for (parameter, type_), value in given}
 
     def result(self, tallies: Sequence[Tally]) -> PropertyResult:
-        name, span = self._property.name, self._property.span
-        counts = sum(each.passed for each in tallies), sum(each.stopped for each in tallies)
-        if failure := next((each.failure for each in tallies if each.failure), None):
-            arguments, problem = self._search().shrunk(failure)
-            given = zip(self._property.parameters, arguments, strict=True)
-            values = {parameter: show(value, type_) for (parameter, type_), value in given}
-            text = ", ".join(
-                f"{key} = {shorten(value, _WIDEST_VALUE)}" for key, value in values.items()
-            )
-            title = (
-                f"property `{name}` is false for {text}" if text else f"property `{name}` is false"
-            )
+        name, span, tally = self._property.name, self._property.span, Tally()
+        for each in tallies:
+            tally.add(each)
+        counts = tally.passed, tally.stopped
+        if failure := self._search.smallest_failure(tally):
+            values, problem = self._shown(failure[0]), failure[1]
+            if isinstance(problem, Difference):
+                fault = Diagnostic(problem, span, WAY_AROUND)
+                return PropertyResult("untested", *counts, fault=fault)
+            verdict = "never ends" if isinstance(problem, Endless) else "is false"
+            title = f"property `{name}` {verdict}{_for(values)}"
             return PropertyResult("false", *counts, values, Diagnostic(title, span, problem))
-        if counts[0]:
-            return PropertyResult(
-                "proved" if self.is_exhaustive and not counts[1] else "tested", *counts
-            )
-        if stop := next((each.first_stop for each in tallies if each.stopped), None):
-            fault = Diagnostic(f"no input that was tried finishes: it {stop}", span, NO_PROGRESS)
+        stop = None
+        if stopped := self._search.smallest_stop(tally):
+            stop = Stop(show_call(name, stopped[0], self._types), stopped[1])
+        if tally.passed:
+            is_proved = self.is_exhaustive and not stop
+            return PropertyResult("proved" if is_proved else "tested", *counts, smallest_stop=stop)
+        if stop:
+            fault = never_finishes(stop, span)
         else:
             hint = "give it an `inputs` block, or build such an input from the parameters"
             fault = Diagnostic(f"the `assume` of property `{name}` never holds", span, hint)
-        return PropertyResult("untested", *counts, fault=fault)
+        return PropertyResult("untested", *counts, fault=fault, smallest_stop=stop)
+
+
+def never_finishes(stop: Stop, span: Span) -> Diagnostic:
+    title = f"no input that was tried finishes: {shorten(stop.call)} {stop.message}"
+    return Diagnostic(title, span, NO_PROGRESS)
+
+
+def _for(values: dict[str, str]) -> str:
+    text = ", ".join(f"{name} = {shorten(value, _WIDEST_VALUE)}" for name, value in values.items())
+    return f" for {text}" if text else ""

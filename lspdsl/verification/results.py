@@ -5,8 +5,11 @@ from math import isfinite
 from typing import Any
 
 from lspdsl.core.task_id import TaskId
-from lspdsl.core.types import Signature
+from lspdsl.core.types import Signature, module_name
+from lspdsl.errors import plural, shorten
 from lspdsl.verification.properties import PropertyResult
+from lspdsl.verification.tally import Stop
+from lspdsl.verification.task_runs import TaskRuns
 from lspdsl.verification.translation_validation import Validation
 
 
@@ -21,9 +24,7 @@ class TaskResult:
     least_margin: float = float("inf")
     # Whether its module was tested: by default, only the user's own are.
     is_tested: bool = False
-    # Whole runs on drawn inputs, and those that were stopped at a limit.
-    runs: int = 0
-    stopped: int = 0
+    tried: TaskRuns = field(default_factory=TaskRuns)
     branches_reached: int = 0
     branches: int = 0
 
@@ -38,6 +39,8 @@ class Verification:
     tasks: dict[TaskId, TaskResult] = field(default_factory=dict)
     # By `module.Property`, where a library module's name starts with `std/` as in a task's id.
     properties: dict[str, PropertyResult] = field(default_factory=dict)
+    # By `module.Task`: why no run of a task was compared with its source in CPython.
+    not_compared: dict[str, str] = field(default_factory=dict)
     # Of all the networks, the classifier included.
     cases: int = 0
     examples: int = 0
@@ -48,6 +51,19 @@ class Verification:
     def is_verified(self) -> bool:
         return not self.faults
 
+    @property
+    def caveats(self) -> list[str]:
+        """What must not be left out of a summary, though it is no fault."""
+        results: list[TaskRuns | PropertyResult] = [*self.properties.values()]
+        results += (task.tried for task in self.tasks.values())
+        caveats = []
+        if names := ", ".join(map(module_name, self.not_compared)):
+            caveats.append(f"not compared with CPython: {shorten(names)}")
+        if stops := [each.smallest_stop.call for each in results if each.smallest_stop]:
+            count, smallest = sum(each.stopped for each in results), shorten(min(stops, key=len))
+            caveats.append(f"{plural(count, 'run')} stopped at a limit, the smallest {smallest}")
+        return caveats
+
     def as_json(self) -> dict[str, Any]:
         return {
             "verified": self.is_verified,
@@ -55,6 +71,7 @@ class Verification:
             "examples": self.examples,
             "tasks": {name: _task_json(task) for name, task in self.tasks.items()},
             "properties": {name: _property_json(each) for name, each in self.properties.items()},
+            "not_compared": self.not_compared,
             "faults": self.faults,
         }
 
@@ -67,8 +84,10 @@ def _task_json(task: TaskResult) -> dict[str, Any]:
         "lowering_reason": task.lowering.reason or None,
         "cases": task.cases,
         "least_margin": round(task.least_margin, 3) if isfinite(task.least_margin) else None,
-        "runs": task.runs,
-        "stopped": task.stopped,
+        "runs": task.tried.runs,
+        "compared": task.tried.compared,
+        "stopped": task.tried.stopped,
+        "smallest_stopped": _call_of(task.tried.smallest_stop),
         "branches_reached": task.branches_reached,
         "branches": task.branches,
     }
@@ -79,5 +98,10 @@ def _property_json(result: PropertyResult) -> dict[str, Any]:
         "verdict": result.verdict,
         "inputs": result.inputs,
         "stopped": result.stopped,
+        "smallest_stopped": _call_of(result.smallest_stop),
         "counterexample": result.counterexample,
     }
+
+
+def _call_of(stop: Stop | None) -> str | None:
+    return stop.call if stop else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from lspdsl.errors import LimitError
 from lspdsl.verification.enumeration import Arguments
@@ -10,12 +11,19 @@ from lspdsl.verification.enumeration import Arguments
 Trial = Callable[[Arguments], str | None]
 
 
+class Stop(NamedTuple):
+    """A run that was stopped at a limit, in words."""
+
+    call: str
+    message: str
+
+
 @dataclass
 class Tally:
     passed: int = 0
     # Inputs that were stopped at a limit, and so show nothing.
     stopped: int = 0
-    first_stop: str = ""
+    smallest_stop: tuple[Arguments, str] | None = None
     # The first input with a problem, and the problem.
     failure: tuple[Arguments, str] | None = None
 
@@ -24,10 +32,17 @@ class Tally:
         try:
             problem = trial(arguments)
         except LimitError as stop:
-            self.stopped, self.first_stop = self.stopped + 1, self.first_stop or stop.message
+            self.add(Tally(stopped=1, smallest_stop=(arguments, stop.message)))
             return False
         if problem:
             self.failure = arguments, problem
         elif problem is not None:
             self.passed += 1
         return problem == ""
+
+    def add(self, other: "Tally") -> None:
+        self.passed += other.passed
+        self.stopped += other.stopped
+        stops = filter(None, (self.smallest_stop, other.smallest_stop))
+        self.smallest_stop = min(stops, key=lambda stop: len(repr(stop[0])), default=None)
+        self.failure = self.failure or other.failure

@@ -46,7 +46,7 @@ class Field(Node):
     """`{value!r:format}` in an f-string."""
 
     value: Node
-    # "str" or "repr".
+    # "str", "repr" or nothing.
     conversion: str
     format: str
 

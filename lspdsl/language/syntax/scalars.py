@@ -78,7 +78,8 @@ def _parts(span: Span, parse: Callable[[Span], ast.Node]) -> Iterator[ast.Text |
                 yield ast.Text(span, value + equals)
             inside = Span(span.source, start + found.start(1), start + found.end(1))
             is_repr = conversion == "r" or bool(equals and not conversion and not format_)
-            yield ast.Field(place, parse(inside), "repr" if is_repr else "str", format_)
+            converter = "repr" if is_repr else "str" if conversion else ""
+            yield ast.Field(place, parse(inside), converter, format_)
     yield fixed(content[end:])
 
 

@@ -1,0 +1,55 @@
+"""The last step of `build`. The proof starts from the core tree, and this from the spec's text."""
+
+from collections.abc import Iterator
+
+from lspdsl.artifact.storage import SavedBuild
+from lspdsl.compiler.project import Project
+from lspdsl.core.stored import Stored
+from lspdsl.errors import BuildError, Diagnostic, SpecError
+from lspdsl.language.modules import Module
+from lspdsl.language.syntax import ast
+from lspdsl.machine.vm import ADVANCE
+from lspdsl.verification.differential import Comparer
+from lspdsl.verification.fuzzing import Budget
+from lspdsl.verification.oracle import Oracle
+from lspdsl.verification.subjects import Suite, compared_tasks
+from lspdsl.verification.task_runs import TaskCheck, example_faults
+
+_BUDGET = Budget(inputs=36, steps=20_000)
+
+
+def compare_with_source(project: Project, saved: SavedBuild) -> None:
+    """Raises `BuildError` if the networks differ from CPython on an example or a drawn input."""
+    comparer = Comparer(Oracle(project.program.modules.values()), saved)
+    faults: list[Diagnostic] = []
+    for module in project.program.own:
+        # Proved networks give the same answers whatever their weights, so the texts are the key.
+        style = project.settings.of(module.id).operands
+        passed = Stored[bool]("compared", project.program.library_version, style, *_texts(module))
+        if not passed.load():
+            ADVANCE.compile()
+            found = [*example_faults(module, comparer)] or [*_drawn(module, project, comparer)]
+            faults += found
+            if not found:
+                passed.save(True)
+    if faults:
+        title = "the networks differ from the spec's source, and the build was not saved"
+        raise BuildError(f"{title}\n\n{SpecError(faults)}")
+
+
+def _texts(module: Module) -> list[str]:
+    """Of the module, and of all the user's modules that it leads to."""
+    modules = [module]
+    for each in modules:
+        modules += [m for m in each.imports.values() if not m.is_library and m not in modules]
+    return [f"{m.id} {node.span.source.text}" for m in modules for node in m.declarations[:1]]
+
+
+def _drawn(module: Module, project: Project, comparer: Comparer) -> Iterator[Diagnostic]:
+    if not module.is_library:
+        has_blocks = any(isinstance(node, ast.Inputs) for node in module.declarations)
+        suite = Suite([module], project.input_blocks if has_blocks else {})
+        for task in compared_tasks(module):
+            found = TaskCheck(task, suite, comparer).run(_BUDGET)
+            if found.fault and found.differs:
+                yield found.fault

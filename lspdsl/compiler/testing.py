@@ -1,0 +1,94 @@
+"""The part of `verify` that runs things: examples, drawn inputs for each task, and properties."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from lspdsl.compiler.progress import Progress
+from lspdsl.language import typed_ast as tast
+from lspdsl.language.modules import Module
+from lspdsl.language.syntax import ast
+from lspdsl.source.run import Undecided
+from lspdsl.verification.differential import Comparer
+from lspdsl.verification.properties import PropertyCheck, budget_for, never_finishes
+from lspdsl.verification.results import Verification
+from lspdsl.verification.subjects import Suite, compared_tasks
+from lspdsl.verification.task_runs import TaskCheck, TaskRuns, example_faults
+from lspdsl.verification.workers import Job
+
+
+class Tests:
+    """The jobs may run in other processes. `report` waits for them."""
+
+    def __init__(self, suite: Suite, comparer: Comparer, tries: int | None) -> None:
+        self._suite, self._comparer = suite, comparer
+        tasks = [task for module in suite.modules for task in compared_tasks(module)]
+        budget = budget_for(len(tasks), tries)
+        self._tasks = {t: partial(TaskCheck(t, suite, comparer).run, budget) for t in tasks}
+        named = {f"{m.id}.{each.name}": each for m in suite.modules for each in m.properties}
+        budget = budget_for(len(named), tries)
+        self._properties = {
+            name: PropertyCheck(each, suite, budget, comparer) for name, each in named.items()
+        }
+        self.jobs: list[Job[Any]] = [
+            *self._tasks.values(),
+            *(job for check in self._properties.values() for job in check.jobs),
+        ]
+
+    def report(
+        self, found: Verification, wait: Callable[[Job[Any]], Any], progress: Progress
+    ) -> None:
+        for module in self._suite.modules:
+            found.faults += map(str, example_faults(module, self._comparer))
+            found.examples += len(module.examples)
+        reached = set(self._comparer.reached)
+        runs: dict[tast.Task, TaskRuns] = {}
+        for task, job in self._tasks.items():
+            progress(task.signature.name, "trying inputs", False)
+            runs[task] = wait(job)
+            reached |= runs[task].reached
+            progress(task.signature.name, "", True)
+        for module in self._suite.modules:
+            self._report_tasks(found, module, runs, reached)
+        for name, check in self._properties.items():
+            progress(name, "trying inputs", False)
+            found.properties[name] = check.result(list(map(wait, check.jobs)))
+            progress(name, "", True)
+        found.faults += (str(each.fault) for each in found.properties.values() if each.fault)
+
+    def _report_tasks(
+        self,
+        found: Verification,
+        module: Module,
+        runs: dict[tast.Task, TaskRuns],
+        reached: set[int],
+    ) -> None:
+        obstacles: dict[str, str] = {}
+        for task in module.tasks:
+            result = found.tasks[task.signature.id]
+            result.is_tested, result.tried = True, runs.get(task, TaskRuns())
+            if task not in runs:
+                continue
+            tried, (_, node) = runs[task], self._comparer.oracle.source_of(task)
+            branches = self._branches(module, node)
+            result.branches, result.branches_reached = len(branches), len(reached & {*branches})
+            if tried.fault:
+                found.faults.append(str(tried.fault))
+            elif tried.smallest_stop and not tried.runs and id(node) not in reached:
+                obstacles[task.signature.name] = "every run of it was stopped at a limit"
+                if task.signature.is_public:
+                    found.faults.append(str(never_finishes(tried.smallest_stop, task.span)))
+            elif not tried.runs:
+                obstacles[task.signature.name] = "no input could be drawn for it"
+            else:
+                obstacles[task.signature.name] = tried.obstacle
+        for node in module.declarations:
+            if type(node) is ast.Task and id(node) not in reached:
+                reason = obstacles.get(node.name.text, "only other tasks can call it, and none did")
+                found.not_compared[f"{module.id}.{node.name.text}"] = reason
+
+    def _branches(self, module: Module, node: ast.Task) -> tuple[int, ...]:
+        try:
+            return self._comparer.oracle.branches(module, node)
+        except Undecided:
+            return ()

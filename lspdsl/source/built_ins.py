@@ -1,0 +1,321 @@
+"""All the names and methods that the source can reach. Most are CPython's own, behind a meter."""
+
+import bisect
+import builtins
+import collections
+import copy
+import functools
+import heapq
+import itertools
+import math
+import operator
+import re
+import string
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from lspdsl.source.operators import Operators
+from lspdsl.source.run import MOST_BITS, PastLimit, Run, Undecided
+from lspdsl.source.values import AscendingSet, Root, digits_of, number_of
+
+_FROM_PYTHON = {
+    builtins: """abs all any bin bool dict enumerate filter hex iter len list map max min next oct
+        ord repr reversed sorted str sum tuple zip""",
+    bisect: "bisect bisect_left bisect_right insort insort_left insort_right",
+    collections: "Counter defaultdict",
+    copy: "copy deepcopy",
+    functools: "cache lru_cache reduce",
+    heapq: "heapify heappop heappush heappushpop heapreplace nlargest nsmallest",
+    itertools: "accumulate chain combinations pairwise permutations product",
+    math: "ceil comb e factorial floor gcd inf isqrt lcm perm pi tau trunc",
+    operator: "and_ or_ xor",
+    string: "ascii_letters ascii_lowercase ascii_uppercase digits hexdigits punctuation",
+    sys: "maxsize",
+}
+_METHODS = """
+    append clear copy count extend index insert pop remove reverse sort
+    fromkeys get items keys most_common popitem setdefault subtract total update values
+    add difference difference_update discard intersection intersection_update isdisjoint issubset
+    issuperset symmetric_difference union
+    capitalize casefold center endswith find isalnum isalpha isdecimal isdigit islower isnumeric
+    isspace isupper join ljust lower lstrip partition removeprefix removesuffix replace rfind rjust
+    rstrip split splitlines startswith strip swapcase title upper zfill
+    bit_count bit_length
+"""
+METHODS = frozenset(_METHODS.split())
+# What `isinstance` takes each name for.
+_CLASSES: dict[str, type | tuple[type, ...]] = {
+    **{each.__name__: each for each in (bool, int, str, list, tuple, dict, bytes, complex)},
+    "float": (Fraction, float),
+    "set": AscendingSet,
+    "frozenset": frozenset,
+    "collections.Counter": collections.Counter,
+    "collections.defaultdict": collections.defaultdict,
+    "collections.deque": list,
+    "typing.Iterable": Iterable,
+    "typing.Sequence": Sequence,
+}
+# The work of these can be far more than the length of their arguments, so it is paid for first.
+_GROW_WITH_A_NUMBER = {"center", "ljust", "rjust", "zfill", "comb", "factorial", "perm", "product"}
+_GROW_WITH_A_NUMBER |= {"combinations", "permutations"}
+_GO_THROUGH_ALL_PARTS = {"deepcopy", "format", "join", "repr", "str", "sum"}
+_CHARACTERS = re.compile(r"[\t\n -~]*")
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    name: str
+    function: Callable[..., Any]
+    run: Run
+    classes: Any = None
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        run, name = self.run, self.name
+        run.spend(1)
+        if name in _GROW_WITH_A_NUMBER:
+            for each in (*arguments, *keywords.values()):
+                run.spend(max(each, 0) if type(each) is int else 0)
+        elif name in _GO_THROUGH_ALL_PARTS:
+            arguments = tuple(list(x) if isinstance(x, Iterator) else x for x in arguments)
+            run.reserve(run.weight(arguments))
+        result = self.function(*arguments, **keywords)
+        is_combinatorial = name in _GROW_WITH_A_NUMBER and isinstance(result, Iterator)
+        return run.metered(result) if is_combinatorial else run.made(result)
+
+    def __or__(self, other: "BuiltIn | None") -> "BuiltIn":
+        """`int | float`, for `isinstance`."""
+        classes = self.classes, other.classes if other else type(None)
+        return BuiltIn(self.name, self.function, self.run, classes)
+
+
+class Range(Sequence[int]):
+    """A `range` that pays for each number, also where a built-in goes through it."""
+
+    def __init__(self, run: Run, numbers: range) -> None:
+        self._run, self._numbers = run, numbers
+
+    def __iter__(self) -> Iterator[int]:
+        return self._run.metered(self._numbers)
+
+    def __reversed__(self) -> Iterator[int]:
+        return self._run.metered(reversed(self._numbers))
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __bool__(self) -> bool:
+        return bool(self._numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        found = self._numbers[index]
+        return Range(self._run, found) if isinstance(found, range) else found
+
+    def __contains__(self, value: Any) -> bool:
+        return isinstance(value, int | Fraction) and value % 1 == 0 and int(value) in self._numbers
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Range) and self._numbers == other._numbers
+
+    def __hash__(self) -> int:
+        return hash(self._numbers)
+
+
+class BuiltIns:
+    def __init__(self, run: Run, operators: Operators) -> None:
+        self._run, self._operators = run, operators
+        # In an `inputs` block: gives a number below its argument.
+        self.choose: Callable[[int], int] = _cannot_draw
+        found = {
+            f"{module.__name__}.{name}".removeprefix("builtins."): getattr(module, name)
+            for module, names in _FROM_PYTHON.items()
+            for name in names.split()
+        }
+        found = _CLASSES | found | self._adapted() | self._dms_calls() | self._draws()
+        # Each name is here with its module and, unless that would hide another, without it.
+        self.names: dict[str, Any] = {"True": True, "False": False, "None": None}
+        for full, value in sorted(found.items(), key=lambda item: "." not in item[0]):
+            name = full.rpartition(".")[2]
+            if callable(value):
+                value = BuiltIn(name, value, run, _CLASSES.get(full))
+            elif isinstance(value, float) and math.isfinite(value):
+                value = Fraction(repr(value))
+            self.names[full] = self.names[name] = value
+
+    def method(self, value: Any, name: str) -> BuiltIn:
+        if isinstance(value, BuiltIn):
+            if name == "fromkeys":
+                return BuiltIn(name, dict.fromkeys, self._run)
+            # As in `map(str.lower, words)`.
+            return BuiltIn("", lambda first, *rest: self.method(first, name)(*rest), self._run)
+        if name in _ADAPTED_METHODS:
+            return BuiltIn(name, functools.partial(_ADAPTED_METHODS[name], value), self._run)
+        if name == "format":
+            return BuiltIn(
+                name, functools.partial(_Formatter(self.format).format, value), self._run
+            )
+        if name not in METHODS:
+            raise Undecided(f"the interpreter has no method `{name}`")
+        function = getattr(value, name)
+        if name in ("join", "replace"):
+            function = functools.partial(self._interleaved, function, len(value))
+        elif name in ("count", "extend", "find", "index", "remove", "sort"):
+            self._run.made(value)
+        return BuiltIn(name, function, self._run)
+
+    def format(self, value: Any, layout: str = "") -> str:
+        self._run.reserve(self._run.weight(value) + sum(map(int, re.findall(r"\d+", layout))))
+        return format(value, layout)
+
+    def _interleaved(self, function: Callable[..., str], length: int, *arguments: Any) -> str:
+        self._run.reserve(length * len(arguments[:2][-1]))
+        return function(*arguments)
+
+    def _adapted(self) -> dict[str, Callable[..., Any]]:
+        run, operators = self._run, self._operators
+
+        def character(code: int) -> str:
+            run.may_fail |= not has_room_for(chr(code))
+            return chr(code)
+
+        def power(base: Any, exponent: Any, modulus: Any = None) -> Any:
+            if modulus is None:
+                return operators.power(base, exponent)
+            return pow(base, exponent, modulus)
+
+        def rounded(number: Any, ndigits: int | None = None) -> Any:
+            run.spend(abs(ndigits or 0))
+            return round(number, ndigits)
+
+        def type_of(value: Any) -> Any:
+            kind = "float" if type(value) is Fraction else type(value).__name__
+            return self.names.get("set" if isinstance(value, set) else kind)
+
+        return {
+            "chr": character,
+            "divmod": lambda a, b: (operators.floor_divide(a, b), operators.remainder(a, b)),
+            "float": _exact,
+            "format": self.format,
+            "frozenset": AscendingSet,
+            "int": _whole,
+            "isinstance": lambda value, types: isinstance(value, _classes(types)),
+            "pow": power,
+            "range": lambda *ends: Range(run, range(*ends)),
+            "round": rounded,
+            "type": type_of,
+            "math.fabs": lambda number: _exact(abs(number)),
+            "math.pow": lambda base, exponent: operators.power(_exact(base), exponent),
+            "math.prod": lambda xs, start=1: functools.reduce(operators.multiply, xs, start),
+            "math.sqrt": Root,
+            "operator.add": operators.add,
+            "operator.mul": operators.multiply,
+            "operator.sub": operators.subtract,
+        }
+
+    def _dms_calls(self) -> dict[str, Callable[..., Any]]:
+        def listed(items: Any) -> Any:
+            return digits_of(items) if type(items) is int else items
+
+        def rest(items: Any) -> Any:
+            listed(items)[0]
+            return items // 10 if type(items) is int else items[1:]
+
+        def prefixed(items: Any, first: Any) -> Any:
+            is_text = isinstance(items, str) and isinstance(first, str) and len(first) == 1
+            return first + items if is_text else [first, *listed(items)]
+
+        def as_natural(digits: Any) -> int:
+            self._run.has_core_types = self._run.has_naturals = True
+            return digits if isinstance(digits, int) else number_of(digits)
+
+        return {
+            "newList": list,
+            "newStack": list,
+            "isEmpty": operator.not_,
+            "read": lambda items: listed(items)[0],
+            "write": lambda items, first: prefixed(rest(items), first),
+            "leftShift": rest,
+            "rightShift": prefixed,
+            "asNat": as_natural,
+        }
+
+    def _draws(self) -> dict[str, Callable[..., Any]]:
+        def below(count: int) -> int:
+            if count <= 0:
+                raise ValueError("there is nothing to choose from")
+            return self.choose(count)
+
+        def sample(items: Iterable[Any], k: int) -> list[Any]:
+            left = list(items)
+            return [left.pop(below(len(left))) for _ in range(k)]
+
+        def shuffle(items: list[Any]) -> None:
+            items[:] = sample(items, len(items))
+
+        return {
+            "random.choice": lambda items: items[below(len(items))],
+            "random.randint": lambda low, high: low + below(high - low + 1),
+            "random.sample": sample,
+            "random.shuffle": shuffle,
+        }
+
+
+def has_room_for(text: str) -> bool:
+    """Whether each character is a `Char`."""
+    return _CHARACTERS.fullmatch(text) is not None
+
+
+def _cannot_draw(count: int) -> int:
+    raise Undecided("only an `inputs` block draws at random")
+
+
+def _whole(value: Any = 0, *base: int, **keywords: int) -> int:
+    if isinstance(value, str) and len(value) > MOST_BITS // 4:
+        raise PastLimit("cells")
+    return int(value, *base, **keywords)
+
+
+def _exact(value: Any = 0) -> Any:
+    """`float`, which takes a text as the decimal that it prints as."""
+    if isinstance(value, str):
+        value = float(value)
+        return Fraction(repr(value)) if math.isfinite(value) else value
+    return value if isinstance(value, float) else Fraction(value)
+
+
+def _classes(types: Any) -> Any:
+    if isinstance(types, tuple):
+        return tuple(map(_classes, types))
+    if not isinstance(types, BuiltIn) or not types.classes:
+        raise Undecided("`isinstance` asks for a type that Python lacks")
+    return types.classes
+
+
+def _rotate(items: list[Any], places: int = 1) -> None:
+    rotated = collections.deque(items)
+    rotated.rotate(places)
+    items[:] = rotated
+
+
+# A `deque` is a list here, and a `Fraction` stands for a float.
+_ADAPTED_METHODS: dict[str, Callable[..., Any]] = {
+    "appendleft": lambda items, item: items.insert(0, item),
+    "popleft": lambda items: list.pop(items, 0),
+    "rotate": _rotate,
+    "is_integer": lambda number: number % 1 == 0,
+}
+
+
+class _Formatter(string.Formatter):
+    """`str.format`, without its access to attributes."""
+
+    def __init__(self, format_field: Callable[[Any, str], str]) -> None:
+        self._format_field = format_field
+
+    def get_field(self, field_name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        return args[int(field_name)] if field_name.isdigit() else kwargs[field_name], field_name
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        return self._format_field(value, format_spec)

@@ -1,0 +1,142 @@
+"""The operators that are not CPython's unchanged: they keep numbers exact, and values small."""
+
+import operator
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from lspdsl.source.run import MOST_BITS, PastLimit, Run
+from lspdsl.source.values import Record, Root, Symbols, are_equal, digits_of, is_characters
+
+_SEQUENCES = list, str, tuple
+
+
+class Operators:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def by_symbol(self) -> dict[str, Callable[..., Any]]:
+        return {
+            "+": self.add,
+            "-": self.subtract,
+            "*": self.multiply,
+            "/": self.divide,
+            "//": self.floor_divide,
+            "%": self.remainder,
+            "**": self.power,
+            "<<": self.shift_left,
+            ">>": operator.rshift,
+            "&": operator.and_,
+            "|": operator.or_,
+            "^": operator.xor,
+            "==": self.equals,
+            "in": self.is_in,
+            "+=": self.add_in_place,
+            "-=": self.subtract_in_place,
+            "*=": self.multiply_in_place,
+            "/=": self.divide,
+            "//=": self.floor_divide,
+            "%=": self.remainder,
+            "**=": self.power,
+            "<<=": self.shift_left,
+            ">>=": operator.rshift,
+            "&=": operator.iand,
+            "|=": operator.ior,
+            "^=": operator.ixor,
+        }
+
+    def add(self, a: Any, b: Any) -> Any:
+        if type(a) is not type(b) and str in (type(a), type(b)):
+            a, b = _as_text(a), _as_text(b)
+        return self._run.made(a + b)
+
+    def add_in_place(self, a: Any, b: Any) -> Any:
+        if isinstance(a, list | Counter):
+            a += self._run.made(b)
+            return a
+        return self.add(a, b)
+
+    def subtract(self, a: Any, b: Any) -> Any:
+        difference = self._run.made(a - b)
+        # Whether this has to be a `Nat` depends on inferred types, which are not known here.
+        if self._run.has_naturals and type(difference) is int and difference < 0 <= a:
+            self._run.may_fail = True
+        return difference
+
+    def subtract_in_place(self, a: Any, b: Any) -> Any:
+        if isinstance(a, set | Counter):
+            a -= b
+            return a
+        return self.subtract(a, b)
+
+    def multiply(self, a: Any, b: Any, apply: Callable[[Any, Any], Any] = operator.mul) -> Any:
+        for items, times in (a, b), (b, a):
+            if isinstance(items, _SEQUENCES) and isinstance(times, int):
+                self._run.reserve(self._run.weight(items) * times)
+        return self._run.made(apply(a, b))
+
+    def multiply_in_place(self, a: Any, b: Any) -> Any:
+        return self.multiply(a, b, operator.imul)
+
+    def divide(self, a: Any, b: Any) -> Any:
+        return self._run.made((Fraction(a) if isinstance(a, int) else a) / b)
+
+    def floor_divide(self, a: Any, b: Any) -> Any:
+        quotient = self._run.made(a // b)
+        # A `Fraction` stands for a float, whose quotient is a float too.
+        is_ratio = type(quotient) is int and Fraction in (type(a), type(b))
+        return Fraction(quotient) if is_ratio else quotient
+
+    def remainder(self, a: Any, b: Any) -> Any:
+        return self._run.made(a % b)
+
+    def power(self, base: Any, exponent: Any) -> Any:
+        if exponent == Fraction(1, 2):
+            return Root(base)
+        if isinstance(base, int | Fraction):
+            bits = max(abs(base.numerator), base.denominator).bit_length() - 1
+            if bits * abs(exponent) > MOST_BITS:
+                raise PastLimit("cells")
+        if isinstance(base, int) and exponent < 0:
+            self._run.may_fail, base = True, Fraction(base)
+        return self._run.made(base**exponent)
+
+    def shift_left(self, number: Any, places: Any) -> Any:
+        if number and places > MOST_BITS:
+            raise PastLimit("cells")
+        return self._run.made(number << places)
+
+    def equals(self, a: Any, b: Any) -> bool:
+        if type(a) is type(b) and type(a) in (int, str):
+            return bool(a == b)
+        self._run.made(a)
+        return are_equal(a, b, self._run.has_naturals)
+
+    def is_in(self, item: Any, items: Any) -> bool:
+        if isinstance(items, str):
+            return _as_text(item) in self._run.made(items)
+        if isinstance(items, Record):
+            return bool(item == items)
+        items = self.iterable(items)
+        if isinstance(items, list | tuple):
+            self._run.made(items)
+            if not isinstance(item, int | Fraction):
+                return any(are_equal(item, each) for each in items)
+        return item in items
+
+    def iterable(self, items: Any) -> Any:
+        """A `Nat` is the list of its digits."""
+        return digits_of(items) if type(items) is int and self._run.has_naturals else items
+
+    def alternatives(self, *parts: Any) -> Any:
+        """`a | b` after `in`: Python's union, or a set of symbols."""
+        if isinstance(first := parts[0], set | dict):
+            for part in parts[1:]:
+                first = first | part
+            return first
+        return Symbols.union(parts)
+
+
+def _as_text(value: Any) -> Any:
+    return "".join(value) if is_characters(value) else value

@@ -1,0 +1,142 @@
+"""The values that the language has and Python lacks. All others are Python's own.
+
+A `Nat` or an `Int` is an `int`, a `Ratio` a `Fraction`, a `Text` a `str`, and a `Stack` a `list`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import ceil, floor, isqrt
+from typing import Any
+
+from lspdsl.core.symbols import Member
+
+
+@dataclass(frozen=True)
+class Record:
+    """A member of an enum, with its fields if it has any."""
+
+    member: Member
+    fields: tuple[Any, ...] = ()
+    # Records can share their parts, so a short run can make one that is too large to look at.
+    size: int = field(default=1, compare=False)
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """A set such as `'a'..'z' | '_'`, as the first and the last symbol of each range."""
+
+    ranges: tuple[tuple[Any, Any], ...]
+
+    @classmethod
+    def union(cls, parts: Iterable[Any]) -> "Symbols":
+        each = (part.ranges if isinstance(part, Symbols) else [(part, part)] for part in parts)
+        return cls(tuple(pair for ranges in each for pair in ranges))
+
+    @property
+    def kinds(self) -> set[type]:
+        return {type(first) for first, _ in self.ranges}
+
+    def __contains__(self, value: Any) -> bool:
+        kind = int if type(value) is Fraction else type(value)
+        if kind is str and len(value) != 1:
+            return False
+        return any(
+            type(first) is kind and (value == first if kind is Record else first <= value <= last)
+            for first, last in self.ranges
+        )
+
+    def __iter__(self) -> Iterator[Any]:
+        """Numbers and characters from the least up, and members as they are declared."""
+        numbers = (range(a, b + 1) for a, b in self.ranges if type(a) is int)
+        codes = (range(ord(a), ord(b) + 1) for a, b in self.ranges if type(a) is str)
+        yield from sorted(set().union(*numbers))
+        yield from map(chr, sorted(set().union(*codes)))
+        yield from (first for first, _ in self.ranges if type(first) not in (int, str))
+
+
+class AscendingSet(set[Any]):
+    """Python promises no order for a set, and a run must not depend on the seed of its hashes."""
+
+    def __iter__(self) -> Iterator[Any]:
+        size = len(self)
+        for element in sorted(super().__iter__(), key=_rank):
+            yield element
+            if len(self) != size:
+                raise RuntimeError("Set changed size during iteration")
+
+
+def _keeping_the_order(method: Callable[..., Any]) -> Callable[..., Any]:
+    def wrapped(*arguments: Any) -> Any:
+        result = method(*arguments)
+        return AscendingSet(result) if type(result) is set else result
+
+    return wrapped
+
+
+for _name in (
+    *("__and__", "__or__", "__sub__", "__xor__"),
+    *("copy", "difference", "intersection", "symmetric_difference", "union"),
+):
+    setattr(AscendingSet, _name, _keeping_the_order(getattr(set, _name)))
+
+
+def _rank(value: Any) -> tuple[int, Any]:
+    if isinstance(value, int | float | Fraction):
+        return 0, value
+    if isinstance(value, tuple):
+        return 1, tuple(map(_rank, value))
+    return 2, value if isinstance(value, str) else repr(value)
+
+
+class Root:
+    """A square root. It may be irrational, so all that can be done with it is to round it."""
+
+    def __init__(self, square: int | Fraction) -> None:
+        if square < 0:
+            raise ValueError("math domain error")
+        self._square = square
+
+    def __floor__(self) -> int:
+        return isqrt(floor(self._square))
+
+    def __ceil__(self) -> int:
+        return isqrt(ceil(self._square) - 1) + 1 if self._square else 0
+
+    __int__ = __floor__
+
+
+def digits_of(number: int) -> list[int]:
+    """Lowest first. Zero has none."""
+    return list(map(int, reversed(str(number)))) if number else []
+
+
+def number_of(digits: Iterable[int]) -> int:
+    return int("0" + "".join(map(str, digits))[::-1])
+
+
+def is_characters(value: Any) -> bool:
+    return type(value) is list and all(type(each) is str and len(each) == 1 for each in value)
+
+
+def are_equal(one: Any, other: Any, is_loose: bool = False) -> bool:
+    """Python's `==`, except that a list of characters equals their text.
+
+    With `is_loose`, a number also equals the list of its digits, and a tuple a list.
+    """
+    if one == other:
+        return True
+    if isinstance(one, Record) and isinstance(other, Record):
+        return one.member == other.member and are_equal(one.fields, other.fields, is_loose)
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(
+            are_equal(value, other[key], is_loose) for key, value in one.items()
+        )
+    kinds = {type(one), type(other)}
+    if is_loose and kinds == {int, list}:
+        one, other = (digits_of(abs(x)) if type(x) is int else x for x in (one, other))
+    elif kinds not in ({list}, {tuple}, {list, str}) and not (is_loose and kinds == {list, tuple}):
+        return False
+    return len(one) == len(other) and all(
+        are_equal(*pair, is_loose) for pair in zip(one, other, strict=True)
+    )

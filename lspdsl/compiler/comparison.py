@@ -23,9 +23,7 @@ def compare_with_source(project: Project, saved: SavedBuild) -> None:
     comparer = Comparer(Oracle(project.program.modules.values()), saved)
     faults: list[Diagnostic] = []
     for module in project.program.own:
-        # Proved networks give the same answers whatever their weights, so the texts are the key.
-        style = project.settings.of(module.id).operands
-        passed = Stored[bool]("compared", project.program.library_version, style, *_texts(module))
+        passed = Stored[bool]("compared", *_key(module, project, saved))
         if not passed.load():
             ADVANCE.compile()
             found = [*example_faults(module, comparer)] or [*_drawn(module, project, comparer)]
@@ -37,12 +35,18 @@ def compare_with_source(project: Project, saved: SavedBuild) -> None:
         raise BuildError(f"{title}\n\n{SpecError(faults)}")
 
 
-def _texts(module: Module) -> list[str]:
-    """Of the module, and of all the user's modules that it leads to."""
+def _key(module: Module, project: Project, saved: SavedBuild) -> Iterator[str]:
+    """All that the answers depend on. Proved networks give the same ones whatever their weights."""
+    yield from (module.id, project.program.library_version)
+    # The library is lowered by its text and this setting alone.
+    yield from (m.id for m in project.modules if project.settings.of(m.id).operands == "value")
     modules = [module]
     for each in modules:
         modules += [m for m in each.imports.values() if not m.is_library and m not in modules]
-    return [f"{m.id} {node.span.source.text}" for m in modules for node in m.declarations[:1]]
+        yield from (node.span.source.text for node in each.declarations[:1])
+        # Importers have a say in what a module is lowered to, and its file is named after that.
+        entry = saved.manifest.modules.get(each.id)
+        yield f"{each.id} {entry and entry.file}"
 
 
 def _drawn(module: Module, project: Project, comparer: Comparer) -> Iterator[Diagnostic]:

@@ -27,7 +27,8 @@ def endless_part(
     """The loop or the call that comes back to a state within these steps, in words, or nothing."""
     executor = Executor(Limits(steps=steps, depth=steps), watcher=_CycleFinder())
     try:
-        with suppress(RunError, ClaimError):
+        # A run that crashes, as it does where the checker has got a type wrong, has ended too.
+        with suppress(RunError, ClaimError, TypeError, ValueError):
             if isinstance(routine, tast.Task):
                 executor.call(routine, arguments)
             else:

@@ -62,6 +62,19 @@ _CLASSES: dict[str, type | tuple[type, ...]] = {
 _GROW_WITH_A_NUMBER = {"center", "ljust", "rjust", "zfill", "comb", "factorial", "perm", "product"}
 _GROW_WITH_A_NUMBER |= {"combinations", "permutations"}
 _GO_THROUGH_ALL_PARTS = {"deepcopy", "format", "join", "repr", "str", "sum"}
+# All others may go through their arguments, and pay for that.
+_TAKE_LITTLE_TIME = {"add", "append", "appendleft", "choice", "discard", "get", "isEmpty", "iter"}
+_TAKE_LITTLE_TIME |= {
+    "isinstance",
+    "len",
+    "pop",
+    "popitem",
+    "popleft",
+    "read",
+    "setdefault",
+    "type",
+}
+_TAKE_LITTLE_TIME |= {"bisect", "bisect_left", "bisect_right", "bool", "heappop", "heappush"}
 _CHARACTERS = re.compile(r"[\t\n -~]*")
 
 
@@ -81,6 +94,10 @@ class BuiltIn:
         elif name in _GO_THROUGH_ALL_PARTS:
             arguments = tuple(list(x) if isinstance(x, Iterator) else x for x in arguments)
             run.reserve(run.weight(arguments))
+        elif name not in _TAKE_LITTLE_TIME:
+            # A method's own value is its first argument.
+            for each in (getattr(self.function, "__self__", None), *arguments):
+                run.made(each)
         result = self.function(*arguments, **keywords)
         is_combinatorial = name in _GROW_WITH_A_NUMBER and isinstance(result, Iterator)
         return run.metered(result) if is_combinatorial else run.made(result)
@@ -161,8 +178,6 @@ class BuiltIns:
         function = getattr(value, name)
         if name in ("join", "replace"):
             function = functools.partial(self._interleaved, function, len(value))
-        elif name in ("count", "extend", "find", "index", "remove", "sort"):
-            self._run.made(value)
         return BuiltIn(name, function, self._run)
 
     def format(self, value: Any, layout: str = "") -> str:

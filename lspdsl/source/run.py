@@ -13,8 +13,8 @@ T = TypeVar("T")
 
 # Past 4,300 digits, `str` and `int` raise an error that the language does not have.
 MOST_BITS = 13_000
-# CPython goes through this many elements in about the time of one step.
-_ELEMENTS_PER_STEP = 8
+# CPython goes through this many elements, or bits of a number, in about the time of one step.
+_ELEMENTS_PER_STEP, _BITS_PER_STEP = 8, 64
 _CONTAINERS = list, tuple, set, dict
 
 
@@ -88,8 +88,10 @@ class Run:
             if isinstance(value, (str, *_CONTAINERS)):
                 self.reserve(len(value))
             return value
-        if bits > MOST_BITS:
-            raise PastLimit("cells")
+        if bits > _BITS_PER_STEP:
+            if bits > MOST_BITS:
+                raise PastLimit("cells")
+            self.spend(bits // _BITS_PER_STEP)
         return value
 
     def weight(self, value: Any) -> int:

@@ -4,6 +4,7 @@ The proof starts from the core tree. These runs try what it trusts: the front en
 the machine. Where CPython cannot say what a call means, the reference executor stands in for it.
 """
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -23,13 +24,16 @@ from lspdsl.reference.cycles import endless_part
 from lspdsl.reference.executor import Executor
 from lspdsl.source import interpreter
 from lspdsl.source.run import Undecided
-from lspdsl.verification.examples import OUR_FAULT, failure_in_words, repr_of
+from lspdsl.verification.examples import OUR_FAULT, failure_in_words, ill_typed_as_failure, repr_of
 from lspdsl.verification.oracle import Misfit, Oracle, results_of, to_source, values_of
 
 # About this many actions take as long as a step of the source. The networks get four times the
 # time that the source was allowed.
 _ACTIONS_PER_STEP, _PATIENCE = 60, 4
+# A number is one element to the source, and a cell for each digit to the networks.
+_CELLS_PER_ELEMENT = 20
 _WIDEST_VALUE = 300
+_ILL_TYPED = "a value that is not of its type"
 
 
 class Difference(str):
@@ -47,11 +51,12 @@ class Outcome(NamedTuple):
 
     def told(self, call: Call) -> tuple[str, ...]:
         """Everything that a user can see of the run."""
+        return (*map(_emits, self.lines), self.ending(call.signature.results))
+
+    def ending(self, types: Sequence[Type]) -> str:
         if self.failure:
-            ending = "fails with " + quote(self.failure.message, '"')
-        else:
-            ending = _gives(self.results, call.signature.results)
-        return (*(f"emits `{line.text}`" for line in self.lines), ending)
+            return "fails with " + quote(self.failure.message, '"')
+        return _gives(self.results, types)
 
 
 def outcome_of(run: Callable[[Emit], Sequence[Value]]) -> Outcome:
@@ -71,6 +76,7 @@ class Comparer:
         self.compared, self.obstacle = 0, ""
         # The functions and branches that those calls entered, as `Run.reached` has them.
         self.reached: set[int] = set()
+        self._recursion_limit = sys.getrecursionlimit()
 
     @cached_property
     def _machine(self) -> Machine:
@@ -83,10 +89,15 @@ class Comparer:
 
     def answer(self, task: tast.Task, call: Call, emit: Emit) -> Sequence[Value]:
         """A `Delegate` for examples, which have finished on the spec. Raises `Disagreement`."""
+        # The executor has lifted the limit. The source recurses through C too, and would crash.
+        lifted = sys.getrecursionlimit()
+        sys.setrecursionlimit(self._recursion_limit)
         try:
             found, difference = self._compared(task, call)
         except LimitError:
             return self._run(task, call, emit, self.oracle.run.limits)
+        finally:
+            sys.setrecursionlimit(lifted)
         if difference:
             raise Disagreement(difference)
         emit(found.lines)
@@ -95,13 +106,20 @@ class Comparer:
         return found.results
 
     def _compared(self, task: tast.Task, call: Call) -> tuple[Outcome, Difference | None]:
-        signature, limits = call.signature, self.oracle.run.limits
         self.oracle.run.reached.clear()
         try:
-            expected = self.oracle.outcome(task, call.arguments, signature.parameter_types)
+            return self._compared_with_the_source(task, call)
         except Undecided as obstacle:
             self.obstacle = str(obstacle)
-            return self._compared_with_the_spec(task, call)
+        except RecursionError:
+            self.obstacle = "a value nests deeper than CPython can follow"
+        return self._compared_with_the_spec(task, call)
+
+    def _compared_with_the_source(
+        self, task: tast.Task, call: Call
+    ) -> tuple[Outcome, Difference | None]:
+        signature, limits = call.signature, self.oracle.run.limits
+        expected = self.oracle.outcome(task, call.arguments, signature.parameter_types)
         found = outcome_of(lambda emit: self._run(task, call, emit, limits))
         if isinstance(found.failure, LimitError):
             if expected.may_fail or not endless_part(task, call.arguments):
@@ -135,15 +153,17 @@ class Comparer:
         if not self._saved:
             return self._on_spec(task, call, emit, replace(limits, steps=limits.steps * _PATIENCE))
         actions = limits.steps * _ACTIONS_PER_STEP * _PATIENCE
+        cells = min(limits.cells * _CELLS_PER_ELEMENT, CACHED_LIMITS.cells)
         try:
-            return self._machine.run(call, replace(CACHED_LIMITS, steps=actions), emit)
+            return self._machine.run(call, replace(CACHED_LIMITS, steps=actions, cells=cells), emit)
         finally:
             self.oracle.run.total_steps += self._machine.steps // _ACTIONS_PER_STEP
 
     def _on_spec(self, task: tast.Task, call: Call, emit: Emit, limits: Limits) -> Sequence[Value]:
         executor = Executor(limits, emit)
         try:
-            return executor.call(task, call.arguments)
+            with ill_typed_as_failure():
+                return executor.call(task, call.arguments)
         finally:
             self.oracle.run.total_steps += executor.total_steps
 
@@ -155,7 +175,15 @@ def _finished(outcome: Outcome) -> Outcome:
 
 
 def _gives(results: Sequence[Value], types: Sequence[Type]) -> str:
-    return "gives " + (show_several(results, types) or "nothing")
+    with suppress(RunError), ill_typed_as_failure():
+        return "gives " + (show_several(results, types) or "nothing")
+    return f"gives {_ILL_TYPED}"
+
+
+def _emits(line: Line) -> str:
+    with suppress(RunError), ill_typed_as_failure():
+        return f"emits `{line.text}`"
+    return f"emits {_ILL_TYPED}"
 
 
 def _differences(
@@ -168,9 +196,9 @@ def _differences(
             if not is_excused:
                 yield "emits no more", f"emits `{' '.join(map(repr_of, values))}`"
         elif values is None:
-            yield f"emits `{line.text}`", "emits no more"
+            yield _emits(line), "emits no more"
         elif not _are_same(line.values, values, line.types):
-            yield f"emits `{line.text}`", f"emits `{' '.join(map(repr_of, values))}`"
+            yield _emits(line), f"emits `{' '.join(map(repr_of, values))}`"
     types = signature.results
     if found.failure:
         message = getattr(expected.error, "message", None)
@@ -179,11 +207,11 @@ def _differences(
         values = expected.value if len(types) > 1 else (expected.value,) * len(types)
         agrees = not expected.error and _are_same(found.results, values, types)
     if not agrees:
-        yield found.told(Call(signature, []))[-1], _ending(expected, types)
+        yield found.ending(types), _ending(expected, types)
 
 
 def _are_same(ours: Sequence[Value], theirs: Any, types: Sequence[Type]) -> bool:
-    with suppress(Misfit):
+    with suppress(Misfit, RunError), ill_typed_as_failure():
         wanted = values_of(theirs, types)
         # The way there and back puts each set in order.
         return wanted == list(ours) or wanted == values_of([*map(to_source, ours, types)], types)

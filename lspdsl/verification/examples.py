@@ -1,7 +1,7 @@
 """Runs a spec's examples: on the spec, on whatever answers its calls, and on its source."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 
 from lspdsl.core.limits import EXAMPLE_LIMITS
@@ -20,6 +20,15 @@ NO_PROGRESS = "look for a recursion or a loop that makes no progress"
 
 _WIDEST_VALUE = 200
 _MOST_ENDLESS = 2
+
+
+@contextmanager
+def ill_typed_as_failure() -> Iterator[None]:
+    """The executor and the printer trust the checker's types, and crash where those are wrong."""
+    try:
+        yield
+    except (AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise RunError("lspdsl has given a value the wrong type") from error
 
 
 def run_examples(
@@ -50,17 +59,18 @@ def run_examples(
 def problem_with(example: tast.Example, executor: Executor) -> str:
     """Why the example does not hold, or nothing. Raises `LimitError`."""
     try:
-        results = executor.evaluate(example)
+        with ill_typed_as_failure():
+            results = executor.evaluate(example)
+            if not example.fails:
+                return "" if results == [TRUE] else executor.finding or "it is false"
+            given = shorten(show_several(results, tast.types_of(example.subject)), _WIDEST_VALUE)
+            return f"it does not fail, and gives {given}" if given else "it does not fail"
     except LimitError:
         raise
     except RunError as failure:
         if example.fails and example.message in (None, failure.message):
             return ""
         return f"it fails with {quote(failure.message, chr(34))}" + _place(failure)
-    if example.fails:
-        given = shorten(show_several(results, tast.types_of(example.subject)), _WIDEST_VALUE)
-        return f"it does not fail, and gives {given}" if given else "it does not fail"
-    return "" if results == [TRUE] else executor.finding or "it is false"
 
 
 def _other_verdict(example: tast.Example, oracle: Oracle, holds: bool) -> str:
@@ -89,7 +99,10 @@ def failure_in_words(error: Exception) -> str:
 
 def repr_of(value: object) -> str:
     """A value of the source's, whose type is not known."""
-    return str(value) if isinstance(value, Fraction) else repr(value)
+    try:
+        return str(value) if isinstance(value, Fraction) else repr(value)
+    except RecursionError:
+        return "a value that nests too deep to be shown"
 
 
 def _place(failure: RunError) -> str:

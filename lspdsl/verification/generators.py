@@ -18,6 +18,7 @@ from lspdsl.errors import Diagnostic, RunError
 from lspdsl.language.checker.input_blocks import InputsBlock
 from lspdsl.reference.executor import Executor
 from lspdsl.verification.enumeration import Arguments
+from lspdsl.verification.examples import ill_typed_as_failure
 from lspdsl.verification.sampling import Sampler
 
 _LARGEST_SIZE = 300
@@ -39,7 +40,8 @@ def generate(
 
     executor.replace(block.chooser, below)
     (type_,) = block.task.signature.parameter_types
-    return executor.call(block.task, [number_value(size, type_)])
+    with ill_typed_as_failure():
+        return executor.call(block.task, [number_value(size, type_)])
 
 
 def block_fault(block: InputsBlock) -> Diagnostic | None:

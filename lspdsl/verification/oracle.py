@@ -25,9 +25,9 @@ from lspdsl.core.types import (
 from lspdsl.core.values import Value, record_fields
 from lspdsl.errors import RunError
 from lspdsl.language import typed_ast as tast
-from lspdsl.language.syntax import ast
 from lspdsl.language.checker.input_blocks import InputsBlock
 from lspdsl.language.modules import Module
+from lspdsl.language.syntax import ast
 from lspdsl.source import values as python
 from lspdsl.source.interpreter import Interpreter, Observer, Outcome
 from lspdsl.source.run import Undecided
@@ -77,17 +77,14 @@ class Oracle(Interpreter):
         types: Sequence[Type],
         observer: Observer | None = None,
     ) -> Outcome:
-        try:
-            given = list(map(to_source, arguments, types))
-        except RecursionError:
-            raise Undecided("an argument nests deeper than CPython can follow") from None
+        given = list(map(to_source, arguments, types))
         return self.call(*self.source_of(subject), given, observer)
 
     def generate(self, block: InputsBlock, size: int, choose: Callable[[int], int]) -> list[Value]:
         """Raises `RunError` if the block fails."""
         drawn = self.draw(*self.source_of(block.task), size, choose)
         if not drawn.error:
-            with suppress(Misfit):
+            with suppress(Misfit, RecursionError):
                 return results_of(drawn.value, block.task.signature.results)
         raise RunError("the block fails")
 

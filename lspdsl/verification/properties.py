@@ -15,7 +15,7 @@ from lspdsl.reference.executor import ClaimError, Executor
 from lspdsl.source.run import Unassumed, Undecided
 from lspdsl.verification.differential import Comparer, Difference
 from lspdsl.verification.enumeration import Arguments
-from lspdsl.verification.examples import NO_PROGRESS, OUR_FAULT, WAY_AROUND
+from lspdsl.verification.examples import NO_PROGRESS, OUR_FAULT, WAY_AROUND, ill_typed_as_failure
 from lspdsl.verification.fuzzing import LONG_LIMITS, Budget
 from lspdsl.verification.generators import generate
 from lspdsl.verification.oracle import Misfit, values_of
@@ -57,15 +57,21 @@ def budget_for(properties: int, tries: int | None) -> Budget:
 def problem_with(executor: Executor, property_: tast.Property, arguments: Arguments) -> str | None:
     """Why the property is false here: "" if it is not, or None if an `assume` does not hold."""
     try:
+        with ill_typed_as_failure():
+            return _false_claim(executor, property_, arguments)
+    except LimitError:
+        raise
+    except RunError as failure:
+        return "it fails with " + quote(failure.message, '"')
+
+
+def _false_claim(executor: Executor, property_: tast.Property, arguments: Arguments) -> str | None:
+    try:
         executor.try_property(property_, arguments)
     except ClaimError as error:
         if error.claim.keyword == "assume":
             return None
         return f"on line {error.claim.span.line}, {executor.finding or 'the assertion is false'}"
-    except LimitError:
-        raise
-    except RunError as failure:
-        return "it fails with " + quote(failure.message, '"')
     return ""
 
 
@@ -104,7 +110,7 @@ class PropertyCheck:
     def _trial(self, arguments: Arguments) -> str | None:
         problem = problem_with(self._executor, self._property, arguments)
         if self._comparer:
-            with suppress(LimitError, Undecided):
+            with suppress(LimitError, RecursionError, Undecided):
                 return self._difference(self._comparer, arguments, problem) or problem
         return problem
 
@@ -113,7 +119,7 @@ class PropertyCheck:
 
         def note(node: ast.Node, given: Sequence[object]) -> None:
             if task := self._suite.plain_tasks.get(node):
-                with suppress(Misfit):
+                with suppress(Misfit, RecursionError):
                     values = values_of(given, task.signature.parameter_types)
                     calls.append((task, Call(task.signature, values)))
 

@@ -19,9 +19,8 @@ from lspdsl.verification.dictionary import Dictionary
 from lspdsl.verification.enumeration import Arguments, all_inputs, combinations_of
 from lspdsl.verification.fuzzing import LONG_LIMITS, Budget, Fuzzer, Interpreter, try_each
 from lspdsl.verification.generators import Generator, ValidInputs
-from lspdsl.verification.tally import Tally, Trial
-
 from lspdsl.verification.oracle import Subject
+from lspdsl.verification.tally import Tally, Trial
 
 _LONG_LOOK = 60_000
 

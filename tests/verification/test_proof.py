@@ -137,8 +137,7 @@ def test_whole_runs_catch_a_fault_in_lowering(project, monkeypatch):
     # Whole runs are the second line of defence, for a task that the validator cannot decide.
     undecided = translation_validation.Validation(translation_validation.Verdict.TESTED)
     monkeypatch.setattr(translation_validation, "_validate", lambda *_: undecided)
-    project.build()
-    assert "gives nothing on the networks, but emits" in refusal()
+    assert "emits no more on the networks, but emits" in cli("build").stderr
 
 
 HARD_TABLE = "task Mix(a: Digit, b: Digit) -> 0..30:\n    return (a * a * b + 7 * b) % 31\n"

@@ -94,8 +94,8 @@ def test_few_combinations_are_all_tried(project):
 
 def test_an_input_that_is_stopped_spoils_the_proof(project):
     source = """
-        task Spin(n: Digit) -> Digit: return Spin(n) if n == 7 else n
-        property P(n: Digit): assert Spin(n) == n
+        task Climb(n: Nat) -> Nat: return Climb(n + 1) if n >= 9 else n
+        property P(n: Digit): assert Climb(n) == n
     """
     result = result_of(project, source)
     assert (result.verdict, result.inputs, result.stopped) == ("tested", 9, 1)

@@ -120,5 +120,5 @@ def test_a_machine_that_differs_from_the_spec_is_caught_on_a_small_input(built, 
         return [each[:2] if isinstance(each, list) else each for each in results]
 
     monkeypatch.setattr(Machine, "run", without_the_third)
-    message = "StepAll([0, 0, 0]) gives [1, 1] on the networks, but gives [1, 1, 1] on the spec"
+    message = "StepAll([0, 0, 0]) gives [1, 1] on the networks, but gives [1, 1, 1] in CPython"
     assert message in cli("verify").stderr

@@ -48,7 +48,8 @@ class Sampler:
         """Values whose symbols and numbers are all dealt from one small deck.
 
         So a number is often an element, a key or an index of a list. Half of the time no card
-        repeats within a value, which makes two lists permutations of each other.
+        repeats within a value, so two lists may be permutations of each other. A list may also be
+        sorted, or a stretch of another.
         """
         random = self.random
         is_distinct = random.random() < 0.5

@@ -17,11 +17,22 @@ _verbose_option = click.option(
 
 @click.command()
 @specs_argument
-def check(specs: Path) -> None:
+@click.option(
+    "--emit",
+    "form",
+    type=click.Choice(["core", "lowered"]),
+    help="Print your modules in this form of the compiler's, in place of the summary.",
+)
+def check(specs: Path, form: str | None) -> None:
     """Parse and check SPECS, and run their examples on the spec."""
     from lspdsl.compiler.check import check as check_specs
 
     project, examples = check_specs(specs)
+    if form:
+        from lspdsl.compiler.listing import core_listing, lowered_listing
+
+        click.echo(core_listing(project) if form == "core" else lowered_listing(project))
+        return
     own = project.program.own
     tasks = plural(sum(len(module.tasks) for module in own), "task")
     click.echo(f"ok: {plural(len(own), 'module')}, {tasks}, {plural(examples, 'example')}")

@@ -1,32 +1,46 @@
-"""Random Python bodies agree with CPython, or are refused. `--thorough` tries 2,000."""
+"""Random programs agree with CPython, or are refused. `--thorough` tries 2,000."""
 
 from random import Random
 
 import pytest
 
-from lspdsl.compiler.project import load_project
-from lspdsl.compiler.units import project_units
-from lspdsl.errors import SpecError
-from tests.language.body_generator import random_arguments, random_source
-from tests.language.cpython import ENDLESS, as_lowered, as_spec, in_cpython, in_lspdsl, on_the_spec
+from benchmarks import random_programs
+from benchmarks.random_programs import AGREES, FAULTS, as_file, in_cpython, trial
+from tests.language.body_generator import FEATURES, random_arguments, random_source
+from tests.language.cpython import ENDLESS, FAILS
 
-
-def is_accepted(seed, folder):
-    source, random = random_source(seed), Random(seed)
-    (folder / "main.lsp").write_text(as_spec(source))
-    try:
-        project = load_project(folder)
-    except SpecError:
-        return False
-    project_units(project)  # Validates the lowering.
-    for run in *[on_the_spec(project)] * 5, as_lowered(project):
-        arguments = random_arguments(random)
-        if (expected := in_cpython(source, "f", arguments)) != ENDLESS:
-            assert in_lspdsl(project, run, "f", arguments) == expected, (seed, source, arguments)
-    return True
+# Those that the front end is held to.
+SUPPORTED = ()
 
 
 @pytest.mark.parametrize("part", range(4))
-def test_random_bodies(tmp_path, thorough, part):
+def test_random_bodies(thorough, part):
     seeds = range(part, 2000 if thorough else 32, 4)
-    assert sum(is_accepted(seed, tmp_path) for seed in seeds) >= len(seeds) / 2
+    trials = [trial(seed, SUPPORTED, is_lowered=seed % 8 < 4) for seed in seeds]
+    assert not [as_file(each) for each in trials if each.verdict.kind in FAULTS]
+    assert sum(each.verdict.kind == AGREES for each in trials) >= len(seeds) / 2
+
+
+@pytest.mark.parametrize("feature", FEATURES)
+def test_most_programs_run_in_cpython(feature):
+    outcomes = [
+        in_cpython(random_source(seed, [feature]), random_arguments(Random(seed)))
+        for seed in range(20)
+    ]
+    assert sum(outcome not in (FAILS, ENDLESS) for outcome in outcomes) >= 14
+
+
+@pytest.mark.parametrize(
+    ("slip", "kind"), [("xs.reverse()", "wrong"), ("xs[9] = 0", "fails"), ("xs.no()", "refused")]
+)
+def test_a_planted_fault_is_found_and_shrunk(monkeypatch, slip, kind):
+    generator = random_programs.generator
+    header = f"def {generator.SIGNATURE}:\n"
+    body = "    a += 1\n    if ys:\n        xs.sort()\n    return a, b, xs, ys, g, s, d, [], []\n"
+    as_spec = generator.as_spec
+    monkeypatch.setattr(generator, "as_spec", lambda s: as_spec(s).replace("xs.sort()", slip))
+    source, arguments = header + body, (0, 0, [1, 2], [1], [], "", {})
+    verdict = random_programs.judge(source, [arguments])
+    assert verdict.kind == kind
+    shrunk, _ = random_programs.shrink(source, verdict, is_lowered=False)
+    assert shrunk.splitlines()[1:-1] == ["    xs.sort()"]

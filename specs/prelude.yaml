@@ -108,6 +108,7 @@ dict: {any: dicts.dict_of, is: dict, gives: parts}
 divmod: {any: arithmetic.quotient_and_remainder}
 enumerate: {any: builtins.enumerated, gives: pairs, lazy: true}
 float: {any: arithmetic.AsRatio}
+float/1: {Extended: infinity.as_ratio, any: arithmetic.AsRatio}
 hex: {Int: strings.Hexadecimal}
 int: {any: arithmetic.whole}
 int/1: {Char: strings.DigitValue, any: arithmetic.whole}
@@ -124,6 +125,7 @@ range/3: {Int: builtins.stepping, is: tuple}
 repr: {any: strings.representation, is: str}
 reversed: {any: builtins.reversed_of, is: list, lazy: true}
 round: {any: arithmetic.rounded}
+round/2: {Extended: infinity.rounded_to, any: arithmetic.rounded}
 set: {any: sets.set_of, is: set, gives: new}
 sorted: {any: builtins.sorted_of, is: list}
 str: {any: strings.text_of, is: str}
@@ -137,6 +139,7 @@ zip/3: {any: builtins.zipped_three, gives: pairs, lazy: true}
 .copy: {List: lists.Copy, Array: array.Copy, Table: table.Copy, is: alike}
 .count: {str: strings.Count, list: lists.count, tuple: lists.count}
 .index: {str: strings.Index, list: lists.index, tuple: lists.index}
+.index/3: {str: strings.index_from, list: lists.index, tuple: lists.index}
 .pop: {list: array.PopAt, dict: dicts.pop, changes: removes, by position: true}
 .pop/1: {list: array.PopLast, changes: removes, by position: true}
 .remove: {list: lists.remove, set: sets.remove, changes: only}
@@ -183,6 +186,7 @@ dict.fromkeys: {any: dicts.from_keys, is: dict, gives: fills}
 .center: {str: strings.Centered}
 .endswith: {str: strings.ends_with}
 .find: {str: strings.Find}
+.find/3: {str: strings.find_from}
 .isalnum: {Char: strings.IsLetterOrDigit, str: strings.AreLettersOrDigits}
 .isalpha: {Char: strings.IsLetter, str: strings.AreLetters}
 .isdecimal: {Char: strings.IsDigit, str: strings.AreDigits}
@@ -195,6 +199,7 @@ dict.fromkeys: {any: dicts.from_keys, is: dict, gives: fills}
 .ljust: {str: strings.LeftJustified}
 .lower: {Char: text.LowerChar, str: text.Lower}
 .lstrip: {str: strings.LeftStripped}
+.lstrip/2: {str: strings.left_stripped, is: str}
 .partition: {str: strings.Partition}
 .removeprefix: {str: strings.WithoutPrefix}
 .removesuffix: {str: strings.WithoutSuffix}
@@ -202,10 +207,12 @@ dict.fromkeys: {any: dicts.from_keys, is: dict, gives: fills}
 .rfind: {str: strings.FindLast}
 .rjust: {str: strings.RightJustified}
 .rstrip: {str: strings.RightStripped}
+.rstrip/2: {str: strings.right_stripped, is: str}
 .split: {str: strings.split}
 .splitlines: {str: strings.Lines}
 .startswith: {str: strings.starts_with}
 .strip: {str: strings.Stripped}
+.strip/2: {str: strings.stripped, is: str}
 .swapcase: {str: strings.CaseSwapped}
 .title/1: {str: strings.Titled}
 .upper: {Char: text.UpperChar, str: text.Upper}
@@ -244,12 +251,14 @@ itertools.product/2: {any: algorithms.pairs, gives: repeats, lazy: true}
 math.ceil/1: {Int: arithmetic.whole, Ratio: arithmetic.Ceiling}
 math.comb: {Int: arithmetic.Choices}
 math.fabs: {Ratio: arithmetic.AbsRatio}
+math.fabs/1: {Ratio: arithmetic.AbsRatio, Extended: infinity.size_as_ratio}
 math.factorial: {Int: arithmetic.Factorial}
 math.floor/1: {Int: arithmetic.whole, Ratio: ratio.Floor}
 math.gcd: {Int: arithmetic.CommonDivisor}
 math.isqrt: {Int: arithmetic.Root}
 math.lcm: {Int: arithmetic.CommonMultiple}
 math.perm: {Int: arithmetic.Arrangements}
+math.perm/2: {Int: arithmetic.arrangements}
 math.pow: {Ratio: arithmetic.RatioPower}
 math.prod: {any: arithmetic.product}
 math.trunc/1: {Ratio: arithmetic.whole}

@@ -98,7 +98,13 @@ class BuiltIn:
             # A method's own value is its first argument.
             for each in (getattr(self.function, "__self__", None), *arguments):
                 run.made(each)
-        result = self.function(*arguments, **keywords)
+        try:
+            result = self.function(*arguments, **keywords)
+        except OverflowError as error:
+            # Any other overflow is a limit of CPython's, which says nothing about the answer.
+            if "infinity" in str(error).lower():
+                raise ValueError(error) from None
+            raise
         is_combinatorial = name in _GROW_WITH_A_NUMBER and isinstance(result, Iterator)
         return run.metered(result) if is_combinatorial else run.made(result)
 

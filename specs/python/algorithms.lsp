@@ -1,6 +1,6 @@
 # Python's `heapq`, `bisect`, `itertools` and `functools.reduce`. A heap is a list that a spec can
 # see, so each element has to end up where CPython puts it.
-import builtins, list
+import builtins, list, sequence
 
 # Puts `item` at `place` or above it, though not above `top`.
 def _risen(heap, top, place, item):
@@ -43,15 +43,16 @@ def heapified(heap):
     return heap
 
 def smallest(n, items, key=None):
-    return sorted(items, key=key)[: max(n, 0)]
+    return sorted(items, key=key)[:n] if n > 0 else []
 
 def largest(n, items, key=None):
-    return sorted(items, key=key, reverse=true)[: max(n, 0)]
+    return sorted(items, key=key, reverse=true)[:n] if n > 0 else []
 
 def _bisected(xs, low, high, is_before):
     if low < 0:
         fail "a search cannot start below zero"
-    high = len(xs) if high is None else high
+    # CPython marks a bound that was left out with -1.
+    high = len(xs) if high is None or high == -1 else high
     while low < high:
         middle = (low + high) // 2
         if is_before(xs[middle]):
@@ -101,23 +102,37 @@ def pairs(xs, ys):
 
 def powers(items, repeat):
     if repeat <= 0:
+        if repeat != 0:
+            fail "a count cannot be below zero"
         return [tuple([])]
     rests = powers(items, repeat - 1)
     return [tuple([item, *rest]) for item in items for rest in rests]
 
 def combinations(items, r):
     items = [*items]
-    if r == 0 or isEmpty(items):
-        return [tuple([])] if r == 0 else []
-    with_first = [tuple([read(items), *rest]) for rest in combinations(leftShift(items), r - 1)]
-    return with_first + combinations(leftShift(items), r)
+    if r < 0:
+        fail "a count cannot be below zero"
+    spare = Length(items) - r
+    return [] if spare < 0 else _chosen(items, r, spare)
+
+# `spare` items are left out. Counting them avoids the choices that would run out of items.
+def _chosen(items, r, spare):
+    if r == 0 or spare == 0:
+        return [tuple([] if r == 0 else items)]
+    with_first = [tuple([read(items), *rest]) for rest in _chosen(leftShift(items), r - 1, spare)]
+    return with_first + _chosen(leftShift(items), r, spare - 1)
 
 def permutations(items, r=None):
     items = [*items]
+    if r is not None and r < 0:
+        fail "a count cannot be below zero"
+    return [] if r is not None and r > Length(items) else _arranged(items, r)
+
+def _arranged(items, r):
     if (isEmpty(items) if r is None else r == 0):
         return [tuple([])]
     return [
         tuple([item, *rest])
         for i, item in enumerate(items)
-        for rest in permutations(items[:i] + items[i + 1 :], None if r is None else r - 1)
+        for rest in _arranged(items[:i] + items[i + 1 :], None if r is None else r - 1)
     ]

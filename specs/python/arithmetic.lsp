@@ -124,6 +124,8 @@ task BitCount(n: Int) -> Nat:
 def whole(value=0, base=None):
     if isinstance(value, str):
         return ParseInt(value) if base is None else ParseInBase(value, base)
+    if base is not None:
+        fail "only a text can be read in a base"
     return Truncated(value) if isinstance(value, float) else value + 0
 
 task AsRatio(r: Ratio = 0) -> Ratio:
@@ -175,7 +177,11 @@ task Arrangements(n: Int, k: Int) -> Nat:
     return 0 if k > n else product(range(n - k + 1, n + 1))
 
 task Choices(n: Int, k: Int) -> Nat:
-    return Arrangements(n, k) // Factorial(k)
+    in_order = Arrangements(n, k)
+    return 0 if isEmpty(in_order) else in_order // Factorial(k)
+
+def arrangements(n, k):
+    return Arrangements(n, n if k is None else k)
 
 def product(items, start=1):
     for item in unordered(items):

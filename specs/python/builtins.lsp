@@ -32,6 +32,8 @@ def between(start, stop):
     return Reverse(backwards)
 
 def is_between(number, start, stop):
+    if number is None:
+        return false
     return start <= number < stop and (not isinstance(number, float) or number.is_integer())
 
 def stepping(start, stop, step):
@@ -62,6 +64,8 @@ def transposed(rows):
     return Reverse(columns)
 
 def total(items, start=0):
+    if isinstance(start, str):
+        fail "sum cannot add texts: use join"
     for item in unordered(items):
         start = start + item
     return start
@@ -109,15 +113,21 @@ def lesser(a, b):
 def greater(a, b):
     return b if b > a else a
 
-# Stable, as Python's is, also in reverse.
+# Stable, as Python's is, also in reverse. The keys are computed from the first item to the last.
 def sorted_of(items, key=None, reverse=false):
     items = _candidates(items, key)
     if key is None:
-        items = _merge_sort(items, lambda a, b: a < b)
+        items = Reverse(items) if reverse else items
+        items = _merge_sort(items, lambda a, b: _no_order() if isinstance(a, set) else a < b)
     else:
-        ranked = [(key(item), item) for item in (Reverse(items) if reverse else items)]
-        items = [pair[1] for pair in _merge_sort(ranked, lambda a, b: a[0] < b[0])]
+        ranked = [(key(item), item) for item in items]
+        ranked = _merge_sort(Reverse(ranked) if reverse else ranked, lambda a, b: a[0] < b[0])
+        items = [pair[1] for pair in ranked]
     return Reverse(items) if reverse else items
+
+# Of two sets neither need be the lesser, so the result would depend on the method of sorting.
+def _no_order():
+    unsupported("sets cannot be sorted, as `<` only asks for a subset")
 
 def _merge_sort(items, precedes):
     if isEmpty(items) or isEmpty(leftShift(items)):

@@ -84,7 +84,7 @@ def counted(counter, source, sign=1):
     if isinstance(source, dict):
         for key, count in Items(source):
             counter[key] = get(counter, key, 0) + sign * count
-    else:
+    elif source is not None:
         for key in source:
             counter[key] = get(counter, key, 0) + sign
     return counter

@@ -1,5 +1,5 @@
 # Numbers with `float("inf")` among them.
-import compare
+import arithmetic, compare
 
 enum Extended[T] = Below | Finite(T) | Above
 
@@ -49,6 +49,21 @@ def over(a, b):
 
 def size_of(n):
     return negated(n) if n < 0 else n
+
+def as_ratio(n):
+    match n:
+        case Finite(x): return Finite(AsRatio(x))
+        case Below: return Below
+        case Above: return Above
+
+def size_as_ratio(n):
+    return size_of(as_ratio(n))
+
+def rounded_to(n, ndigits):
+    match n:
+        case Finite(x): return Finite(rounded(x, ndigits))
+        case _ if ndigits is None: fail "infinity stands where a finite number is needed"
+        case _: return n
 
 def is_nonzero(n):
     return n != 0

@@ -38,6 +38,7 @@ task Unpacked[T](xs: List[T], count: Nat, has_rest: Bool) -> List[T]:
 
 # The positions of a slice with a step, among `size` elements.
 def _positions(size, start, stop, step):
+    step = 1 if step is None else step
     if step > 0:
         first = 0 if start is None else Clamped(start, size)
         return range(first, size if stop is None else Clamped(stop, size), step)
@@ -52,7 +53,7 @@ def stepped(xs, start, stop, step):
     return [xs[i] for i in _positions(len(xs), start, stop, step)]
 
 def spliced(xs, start, stop, items):
-    low = Clamped(start, len(xs))
+    low = 0 if start is None else Clamped(start, len(xs))
     high = len(xs) if stop is None else max(low, Clamped(stop, len(xs)))
     items = list(items)
     if len(items) != high - low:
@@ -62,6 +63,8 @@ def spliced(xs, start, stop, items):
     return xs
 
 def put_stepped(xs, start, stop, step, items):
+    if step is None or step == 1:
+        return spliced(xs, start, stop, items)
     for i, item in zip(_positions(len(xs), start, stop, step), items, strict=True):
         xs[i] = item
     return xs
@@ -102,6 +105,9 @@ def loop_place(xs, cursor):
 def loop_item(xs, place):
     return xs[place]
 
+# What `<` answers for two sets of which neither holds the other. No comparison is true of it.
+enum NoOrder = Unordered
+
 # Of two tuples, whose items may be of different types.
 def order(a, b):
     if not a:
@@ -110,6 +116,8 @@ def order(a, b):
         return Greater
     if a[0] == b[0]:
         return order(a[1:], b[1:])
+    if isinstance(a[0], set):
+        return Less if a[0] < b[0] else Greater if a[0] > b[0] else Unordered
     return Less if a[0] < b[0] else Greater
 
 example Between("abcde", -4, -1) == "bcd" and From("abc", -2) == "bc"

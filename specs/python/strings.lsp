@@ -95,6 +95,15 @@ task RightStripped(text: Text, characters: Text = Blanks) -> Text:
 task Stripped(text: Text, characters: Text = Blanks) -> Text:
     return RightStripped(LeftStripped(text, characters), characters)
 
+def left_stripped(text, chars):
+    return LeftStripped(text, Blanks if chars is None else chars)
+
+def right_stripped(text, chars):
+    return RightStripped(text, Blanks if chars is None else chars)
+
+def stripped(text, chars):
+    return Stripped(text, Blanks if chars is None else chars)
+
 # The text after `start`, if it starts so.
 task _After(text: Text, start: Text) -> Text | None:
     match start, text:
@@ -144,6 +153,12 @@ task Index(text: Text, piece: Text, start: Int = 0) -> Nat:
     if found < 0:
         fail "the text has no such piece"
     return Abs(found)
+
+def find_from(text, piece, start):
+    return Find(text, piece, 0 if start is None else start)
+
+def index_from(text, piece, start):
+    return Index(text, piece, 0 if start is None else start)
 
 task Partition(text: Text, separator: Text) -> (Text, Text, Text):
     match SplitAt(text, separator, 1):
@@ -246,13 +261,25 @@ task ParseInt(text: Text) -> Int:
 
 task ParseInBase(text: Text, base: Int) -> Int:
     if not 2 <= base <= 36:
-        fail "a base is from 2 to 36"
+        if base != 0:
+            fail "a base is 0, or from 2 to 36"
+        return _ParseLiteral(text)
     prefix = "0b" if base == 2 else "0o" if base == 8 else "0x" if base == 16 else ""
     is_negative, figures = _Figured(text, prefix)
     size: Int = 0
     for figure in figures:
         size = size * base + Index(_Figures[:base], figure)
     return -size if is_negative else size
+
+# As in Python's source: a prefix gives the base, and without one only zero may start with a 0.
+task _ParseLiteral(text: Text) -> Int:
+    _, figures = _Figured(text, "")
+    start = figures[:2]
+    base = 2 if start == "0b" else 8 if start == "0o" else 16 if start == "0x" else 10
+    number = ParseInBase(text, base)
+    if base == 10 and figures[0] == '0' and number != 0:
+        fail "the text is no whole number"
+    return number
 
 task DigitValue(c: Char) -> Nat:
     if not IsDigit(c):

@@ -37,9 +37,15 @@ def _own_tasks(project: Project) -> list[tast.Task]:
 def _task(task: tast.Task) -> str:
     signature, file = task.signature, Path(task.span.source.name).name
     header = f"{signature.id}{str(signature).removeprefix(signature.name)}  # {file}"
-    lines = [(span.line, text) for span, text in _under(task.span, header, task.body)]
-    width = len(str(max(number for number, _ in lines)))
-    return "\n".join(f"{number:>{width}} | {text}" for number, text in lines)
+
+    def place(span: Span) -> str:
+        """A version of a library task is listed at its use, but its body has its own file."""
+        is_own = span.source.name == task.span.source.name
+        return str(span.line) if is_own else f"{Path(span.source.name).name}:{span.line}"
+
+    lines = [(place(span), text) for span, text in _under(task.span, header, task.body)]
+    width = max(len(where) for where, _ in lines)
+    return "\n".join(f"{where:>{width}} | {text}" for where, text in lines)
 
 
 def _under(span: Span, header: str, block: tast.Block) -> _Lines:

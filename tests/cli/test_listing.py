@@ -59,6 +59,11 @@ def test_only_the_users_modules_are_printed(project, form):
     assert "std/add.Add" in printed
 
 
+def test_a_line_of_the_library_is_given_with_its_file(project):
+    project.write("task Least(xs: List[Nat]) -> Nat:\n    return min(xs)")
+    assert re.search(r"(?m)^ *builtins\.lsp:\d+ \| ", cli("check", "--emit", "core").stdout)
+
+
 def test_the_lowered_form_is_printed_with_its_helper_tasks():
     printed = cli("check", ROOT / "specs" / "examples" / "parity.lsp", "--emit", "lowered").stdout
     assert f"```text\n{printed}```" in (ROOT / "docs" / "how-it-works.md").read_text("utf-8")

@@ -165,6 +165,17 @@ def judge(source: str, inputs: Sequence[Any], is_lowered: bool = False) -> Verdi
     return Verdict(AGREES if is_answered else UNANSWERED)
 
 
+def _fewer_results(nodes: Sequence[ast.expr]) -> Iterator[list[str]]:
+    results = [*map(ast.unparse, nodes)]
+    for i, (node, empty) in enumerate(zip(nodes, generator.EMPTY_RESULTS, strict=True)):
+        if isinstance(node, ast.List):
+            lists = (node.elts[:n] + node.elts[n + 1 :] for n in range(len(node.elts)))
+            smaller = [ast.unparse(ast.List(items)) for items in lists]
+        else:
+            smaller = [] if results[i] == empty else [empty]
+        yield from ([*results[:i], each, *results[i + 1 :]] for each in smaller)
+
+
 def _smaller(source: str) -> Iterator[str]:
     """Without one statement, with a block in place of its statement, or with one result less."""
     lines, tree = source.splitlines(keepends=True), ast.parse(source)
@@ -174,11 +185,8 @@ def _smaller(source: str) -> Iterator[str]:
         before, after = "".join(lines[: first - 1]), "".join(lines[node.end_lineno :])
         margin = " " * node.col_offset
         if node is tree.body[-1].body[-1]:
-            for i, empty in enumerate(generator.EMPTY_RESULTS):
-                results = [*map(ast.unparse, node.value.elts)]
-                if results[i] != empty:
-                    results[i] = empty
-                    yield f"{before}{margin}return {', '.join(results)}\n"
+            for results in _fewer_results(node.value.elts):
+                yield f"{before}{margin}return {', '.join(results)}\n"
         elif node is not tree.body[-1] and not isinstance(node, ast.Return):
             yield before + after
             if isinstance(node, ast.If | ast.For | ast.While) and node.body[0].lineno > first:

@@ -64,7 +64,10 @@ def _property_lines(found: Verification, verbose: bool) -> list[str]:
             outcome = (
                 f"proved on all {inputs}" if result.verdict == "proved" else f"held on {inputs}"
             )
-            lines.append(f"{module_name(name)}: {outcome}{_too_long(result.stopped)}")
+            outcome += _too_long(result.stopped)
+            if result.compared < result.inputs:
+                outcome += f", {result.compared:,} of them in CPython too"
+            lines.append(f"{module_name(name)}: {outcome}")
     return lines
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import inf
 from typing import Any
 
 from lspdsl.compiler.progress import Progress
@@ -10,11 +11,20 @@ from lspdsl.language.modules import Module
 from lspdsl.language.syntax import ast
 from lspdsl.source.run import Undecided
 from lspdsl.verification.differential import Comparer
+from lspdsl.verification.fuzzing import Budget
 from lspdsl.verification.properties import PropertyCheck, budget_for, never_finishes
 from lspdsl.verification.results import Verification
 from lspdsl.verification.subjects import Suite, compared_tasks
 from lspdsl.verification.task_runs import TaskCheck, TaskRuns, example_faults
 from lspdsl.verification.workers import Job
+
+# By default the tasks share these steps of the source, and the properties as many, so that a large
+# project is verified in seconds too.
+_STEPS_IN_ALL, _FEWEST_STEPS = 6_300_000, 30_000
+
+
+def _share(subjects: int, tries: int | None) -> float:
+    return inf if tries else max(_STEPS_IN_ALL // max(subjects, 1), _FEWEST_STEPS)
 
 
 class Tests:
@@ -23,12 +33,14 @@ class Tests:
     def __init__(self, suite: Suite, comparer: Comparer, tries: int | None) -> None:
         self._suite, self._comparer = suite, comparer
         tasks = [task for module in suite.modules for task in compared_tasks(module)]
-        budget = budget_for(len(tasks), tries)
+        most = budget_for(1, tries)
+        budget = Budget(most.inputs, int(min(most.steps, _share(len(tasks), tries))))
         self._tasks = {t: partial(TaskCheck(t, suite, comparer).run, budget) for t in tasks}
         named = {f"{m.id}.{each.name}": each for m in suite.modules for each in m.properties}
-        budget = budget_for(len(named), tries)
+        budget, allowance = budget_for(len(named), tries), _share(len(named), tries)
         self._properties = {
-            name: PropertyCheck(each, suite, budget, comparer) for name, each in named.items()
+            name: PropertyCheck(each, suite, budget, comparer, allowance)
+            for name, each in named.items()
         }
         self.jobs: list[Job[Any]] = [
             *self._tasks.values(),

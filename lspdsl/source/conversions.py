@@ -149,6 +149,13 @@ class Converter:
         self._run.reserve(len(items))
         if isinstance(type_, Shape) and not type_.parts and type_ not in (NAT, INT, FLOAT, STR):
             return list(items)
+        # A recursion converts its list at each call, and these are by far the commonest lists.
+        if type_ in (NAT, INT, FLOAT) and items and {int}.issuperset(map(type, items)):
+            self.convert(min(items), type_)
+            return list(items)
+        if isinstance(type_, Symbols) and {int}.issuperset(map(type, items)):
+            self._run.may_fail |= not all(each in type_ for each in set(items))
+            return list(items)
         return [self.convert(item, type_, is_shared=True) for item in items]
 
     def _symbol(self, value: Any, symbols: Symbols, is_shared: bool) -> Any:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 from typing import Literal
 
 from lspdsl.core.symbols import quote
@@ -30,6 +31,8 @@ DEFAULT_TRIES = 3_000
 # there are many properties, so that a large project is verified in seconds too.
 _STEPS_PER_TRY, _FEWEST_STEPS_PER_TRY, _STEPS_PER_TRY_IN_ALL = 700, 150, 5_000
 _COMBINATIONS_PER_JOB = 1_000
+# In steps of the source: what taking an input there, or a call to the networks, costs.
+_COST_OF_COMPARISON = 50
 _WIDEST_VALUE = 600
 _VERDICTS = {True: "holds", False: "is false", None: "fails its `assume`"}
 
@@ -45,6 +48,8 @@ class PropertyResult:
     counterexample: dict[str, str] | None = None
     fault: Diagnostic | None = None
     smallest_stop: Stop | None = None
+    # Of the inputs that it held on, those that CPython and the networks agreed on too.
+    compared: int = 0
 
 
 def budget_for(properties: int, tries: int | None) -> Budget:
@@ -79,7 +84,7 @@ class PropertyCheck:
     """The jobs may run in other processes. `result` takes what they gave.
 
     With `comparer`, each input also goes to the property's source, and each call that it makes
-    there to the networks.
+    there to the networks. Once `allowance` steps have gone on that, only a false one does.
     """
 
     def __init__(
@@ -88,6 +93,7 @@ class PropertyCheck:
         suite: Suite,
         budget: Budget,
         comparer: Comparer | None = None,
+        allowance: float = inf,
     ) -> None:
         self._property, self._suite, self._comparer = property_, suite, comparer
         self._types = [type_ for _, type_ in property_.parameters]
@@ -101,17 +107,33 @@ class PropertyCheck:
             lambda block, size, choose: generate(block, executor, size, choose),
         )
         self._agreed: set[int] = set()
+        self._steps_left, self._compared = inf, 0
         self.is_exhaustive = search.combinations <= MOST_COMBINATIONS
-        self.jobs: list[Job[Tally]] = [partial(search.run, budget)]
+        searches: list[Job[Tally]] = [partial(search.run, budget)]
         if self.is_exhaustive:
             starts = range(0, int(search.combinations), _COMBINATIONS_PER_JOB)
-            self.jobs = [partial(search.try_all, n, n + _COMBINATIONS_PER_JOB) for n in starts]
+            searches = [partial(search.try_all, n, n + _COMBINATIONS_PER_JOB) for n in starts]
+        self.jobs: list[Job[Tally]] = [
+            partial(self._job, each, allowance / len(searches)) for each in searches
+        ]
+
+    def _job(self, search: Job[Tally], allowance: float) -> Tally:
+        """Starts afresh, so that its result is the same in whichever process it runs."""
+        self._agreed, self._steps_left, self._compared = set(), allowance, 0
+        tally = search()
+        # Shrinking may follow, and has to compare every input.
+        tally.compared, self._steps_left = self._compared, inf
+        return tally
 
     def _trial(self, arguments: Arguments) -> str | None:
         problem = problem_with(self._executor, self._property, arguments)
-        if self._comparer:
+        if self._comparer and (problem or self._steps_left > 0):
+            run = self._comparer.oracle.run
+            start = run.total_steps
             with suppress(LimitError, RecursionError, Undecided):
-                return self._difference(self._comparer, arguments, problem) or problem
+                problem = self._difference(self._comparer, arguments, problem) or problem
+                self._compared += problem == ""
+            self._steps_left -= run.total_steps - start + _COST_OF_COMPARISON
         return problem
 
     def _difference(self, comparer: Comparer, arguments: Arguments, problem: str | None) -> str:
@@ -133,6 +155,7 @@ class PropertyCheck:
                 if difference := comparer.difference(task, call):
                     return difference
                 self._agreed.add(key)
+                self._steps_left -= _COST_OF_COMPARISON
         ours = _VERDICTS[None if problem is None else not problem]
         theirs = _VERDICTS[None if outcome is None else not outcome.error]
         if ours == theirs or oracle.run.may_fail:
@@ -161,8 +184,8 @@ class PropertyCheck:
         if stopped := self._search.smallest_stop(tally):
             stop = Stop(show_call(name, stopped[0], self._types), stopped[1])
         if tally.passed:
-            is_proved = self.is_exhaustive and not stop
-            return PropertyResult("proved" if is_proved else "tested", *counts, smallest_stop=stop)
+            held = PropertyResult("tested", *counts, smallest_stop=stop, compared=tally.compared)
+            return replace(held, verdict="proved") if self.is_exhaustive and not stop else held
         if stop:
             fault = never_finishes(stop, span)
         else:

@@ -97,6 +97,7 @@ def _property_json(result: PropertyResult) -> dict[str, Any]:
     return {
         "verdict": result.verdict,
         "inputs": result.inputs,
+        "compared": result.compared,
         "stopped": result.stopped,
         "smallest_stopped": _call_of(result.smallest_stop),
         "counterexample": result.counterexample,

@@ -21,6 +21,8 @@ class Stop(NamedTuple):
 @dataclass
 class Tally:
     passed: int = 0
+    # Of those, how many were held against the source too. Whoever does that counts them.
+    compared: int = 0
     # Inputs that were stopped at a limit, and so show nothing.
     stopped: int = 0
     smallest_stop: tuple[Arguments, str] | None = None
@@ -42,6 +44,7 @@ class Tally:
 
     def add(self, other: "Tally") -> None:
         self.passed += other.passed
+        self.compared += other.compared
         self.stopped += other.stopped
         stops = filter(None, (self.smallest_stop, other.smallest_stop))
         self.smallest_stop = min(stops, key=lambda stop: len(repr(stop[0])), default=None)

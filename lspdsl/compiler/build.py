@@ -27,7 +27,7 @@ def build(
 ) -> list[Compiled]:
     """`overrides` go over the settings. `earlier` has other builds, whose weights may be reused."""
     warm_up(specs, folder)
-    project, _ = check(specs, overrides)
+    project, _ = check(specs, overrides, compares_later=True)
     if not project.modules:
         raise BuildError("there is nothing to build: the specs have no task")
     units = project_units(project)

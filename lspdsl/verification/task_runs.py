@@ -39,11 +39,11 @@ class TaskRuns:
 
 
 def example_faults(module: Module, comparer: Comparer) -> Iterator[Diagnostic]:
-    """The examples have passed on the spec. Here each of their calls goes to `comparer`."""
+    """The examples have passed on the spec. Here each goes to CPython, as do its calls."""
     comparer.oracle.run.limits = EXAMPLE_LIMITS
     for example in module.examples:
         try:
-            yield from run_examples([example], comparer.answer)
+            yield from run_examples([example], comparer.answer, comparer.oracle)
         except Disagreement as error:
             yield Diagnostic(str(error), example.span, WAY_AROUND)
 

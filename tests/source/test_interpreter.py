@@ -66,7 +66,7 @@ BODIES = {
     "the order of a dict": (
         "d = {x: i for i, x in enumerate(xs)}\nd[d.pop(3, 3)] = 0\nd |= {1: 1}\nreturn d"
     ),
-    "a dict that changes under its loop": "d = dict.fromkeys(xs)\nfor k in d: d[k + 9] = 0\nreturn d",
+    "a dict grows under its loop": "d = dict.fromkeys(xs)\nfor k in d: d[k + 9] = 0\nreturn d",
     "sets": "s = set(xs)\nt = s\ns -= {3}\nreturn [sorted(t | {4}), t <= {0, 1}]",
     "formats": "return [f'{x:>4}|{x:03b}|{x!r}|{x=}' + '{}{a}'.format(x, a=[x]) for x in xs]",
     "halves go to even": "return [round(x / 2) for x in xs]",

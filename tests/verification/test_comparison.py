@@ -66,11 +66,13 @@ def wrong_negation(monkeypatch, nothing_stored):
 
 @pytest.mark.usefixtures("wrong_negation")
 @pytest.mark.parametrize(
-    ("claim", "words"), [("F(1) == 1", "holds in CPython"), ("F(1) == 2", "is false in CPython")]
+    ("claim", "words"),
+    [("F(1) not in 4..5", "holds in CPython"), ("F(1) not in 1..3", "is false in CPython")],
 )
-def test_check_runs_the_examples_on_the_source(project, claim, words):
-    project.write(f"task F(n: Digit) -> Digit: return 1 if n else 2\nexample {claim}")
-    assert f"{OUR_FAULT}: this example {words}" in cli("check").stderr
+@pytest.mark.parametrize("command", ["check", "build"])
+def test_the_examples_run_on_the_source(project, command, claim, words):
+    project.write(f"task F(n: Digit) -> Digit: return n\nexample {claim}")
+    assert f"{OUR_FAULT}: this example {words}" in cli(command).stderr
 
 
 @pytest.mark.usefixtures("wrong_negation")

@@ -54,6 +54,6 @@ def _drawn(module: Module, project: Project, comparer: Comparer) -> Iterator[Dia
         has_blocks = any(isinstance(node, ast.Inputs) for node in module.declarations)
         suite = Suite([module], project.input_blocks if has_blocks else {})
         for task in compared_tasks(module):
-            found = TaskCheck(task, suite, comparer).run(_BUDGET)
-            if found.fault and found.differs:
-                yield found.fault
+            # Whether the spec ends is for `verify` to say.
+            if fault := TaskCheck(task, suite, comparer, finds_cycles=False).run(_BUDGET).fault:
+                yield fault

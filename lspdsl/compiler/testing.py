@@ -96,6 +96,9 @@ class Tests:
                 obstacles[task.signature.name] = tried.obstacle
         for node in module.declarations:
             if type(node) is ast.Task and id(node) not in reached:
+                # Some of these keep a number in its one form, and the source has Python's numbers.
+                if module.is_library and node.name.text.startswith("_"):
+                    continue
                 reason = obstacles.get(node.name.text, "only other tasks can call it, and none did")
                 found.not_compared[f"{module.id}.{node.name.text}"] = reason
 

@@ -23,6 +23,8 @@ Observer = Callable[[ast.Node, Sequence[Any]], object]
 # What CPython raises where a program goes wrong.
 _ERRORS = ArithmeticError, LookupError, NameError, RuntimeError, StopIteration, ValueError
 _TYPE_ERRORS = AttributeError, TypeError
+# Where CPython's own stack ends depends on the caller, and a verdict should not.
+_MOST_NESTED_TASKS = 1_500
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,8 @@ class Interpreter:
         }
 
     def _enter(self, namespace: Namespace, routine: Routine, *given: Any) -> tuple[Any, ...]:
+        if len(self._calls) == _MOST_NESTED_TASKS:
+            raise RecursionError
         if routine not in self._signatures:
             self._signatures[routine] = _read_signature(namespace, routine)
         signature, converter = self._signatures[routine], Converter(self.run)

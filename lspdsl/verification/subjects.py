@@ -114,7 +114,7 @@ class Search:
     """`trial` has to run on `interpreter`, whose coverage guides the search.
 
     An endless run is a problem in a property, and on what an `inputs` block draws. A task's other
-    inputs may be ones that it was never meant for.
+    inputs may be ones that it was never meant for. Without `finds_cycles`, no run is looked into.
     """
 
     def __init__(
@@ -125,12 +125,13 @@ class Search:
         interpreter: Interpreter,
         trial: Trial,
         generator: Generator,
+        finds_cycles: bool = True,
     ) -> None:
         self._suite, self._subject, self._interpreter = suite, subject, interpreter
         found = suite.block_for(subject, types)
         self._valid = ValidInputs(found[0], types, found[1], generator) if found else None
         self._types = self._valid.types if self._valid else types
-        self._must_end = bool(found) or isinstance(subject, tast.Property)
+        self._must_end = finds_cycles and (bool(found) or isinstance(subject, tast.Property))
         self._given_trial = trial
         self.combinations = combinations_of(self._types)
 

@@ -34,8 +34,6 @@ class TaskRuns:
     # The functions and branches that finished runs entered, as `Run.reached` has them.
     reached: set[int] = field(default_factory=set)
     fault: Diagnostic | None = None
-    # Whether the fault is lspdsl's.
-    differs: bool = False
 
 
 def example_faults(module: Module, comparer: Comparer) -> Iterator[Diagnostic]:
@@ -49,11 +47,15 @@ def example_faults(module: Module, comparer: Comparer) -> Iterator[Diagnostic]:
 
 
 class TaskCheck:
-    def __init__(self, task: tast.Task, suite: Suite, comparer: Comparer) -> None:
+    def __init__(
+        self, task: tast.Task, suite: Suite, comparer: Comparer, finds_cycles: bool = True
+    ) -> None:
         self._task, self._comparer = task, comparer
         self._signature = task.signature.bind(dict.fromkeys(task.signature.variables, DIGIT))
         types = self._signature.parameter_types
-        self._search = Search(suite, task, types, comparer.oracle.run, self._trial, self._generate)
+        self._search = Search(
+            suite, task, types, comparer.oracle.run, self._trial, self._generate, finds_cycles
+        )
 
     def run(self, budget: Budget) -> TaskRuns:
         search, comparer = self._search, self._comparer
@@ -63,10 +65,8 @@ class TaskCheck:
         found.reached = set(comparer.reached)
         if failure := search.smallest_failure(tally):
             call, problem = self._shown(failure[0]), failure[1]
-            found.differs = isinstance(problem, Difference)
-            title, hint = (
-                (problem, WAY_AROUND) if found.differs else (f"{call} never ends", problem)
-            )
+            differs = isinstance(problem, Difference)
+            title, hint = (problem, WAY_AROUND) if differs else (f"{call} never ends", problem)
             found.fault = Diagnostic(title, self._task.span, hint)
         elif stop := search.smallest_stop(tally):
             found.smallest_stop = Stop(self._shown(stop[0]), stop[1])

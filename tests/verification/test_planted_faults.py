@@ -54,7 +54,7 @@ FAULTS = {
         "(c: Char) -> bool: return c.isalnum()",
     ),
     "rstrip strips both ends": (
-        in_prelude(".rstrip", "str", "strings.Stripped"),
+        in_prelude(".rstrip/2", "str", "strings.stripped"),
         "(s: str) -> str: return s.rstrip('xy')",
     ),
     "removesuffix removes a prefix": (

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import cast
 
 from lspdsl.core.symbols import CHAR, DIGIT, NOTHING, Member, SymbolSet
 from lspdsl.core.task_id import TaskId
@@ -113,6 +114,10 @@ _OPTIONAL = Variant(f"{LIBRARY_PREFIX}optional.Optional", variables=(TypeVariabl
 NONE, SOME = Member(_OPTIONAL.enum, "None"), Member(_OPTIONAL.enum, "Some")
 _OPTIONAL.cases.update({NONE: (), SOME: _OPTIONAL.variables})
 
+# The one member of each type of cell, whose field is the content. Each such type has an enum name
+# of its own and no arguments, so a cell can hold cells of its own type.
+CELL = Member(f"{LIBRARY_PREFIX}cell.Cell", "Cell")
+
 
 def tuple_member(length: int) -> Member:
     return Member(f"{_TUPLE_PREFIX}{length}", "Tuple")
@@ -136,6 +141,20 @@ def optional(type_: Type) -> Variant:
 
 def is_optional(type_: Type) -> bool:
     return isinstance(type_, Variant) and type_.enum == _OPTIONAL.enum
+
+
+def is_cell(type_: Type) -> bool:
+    """Whether it is a reference to a cell that can be overwritten: see `CELL`."""
+    return isinstance(type_, Variant) and CELL in type_.cases
+
+
+def content_of(cell: Type) -> Type:
+    return cast(Variant, cell).cases[CELL][0]
+
+
+def holds_cells(*types: Type) -> bool:
+    """A task can reach a cell only by its arguments, and show a new one only in its results."""
+    return any(is_cell(each) or holds_cells(*parts(each)) for each in types)
 
 
 def substitute(type_: Type, bound: Mapping[TypeVariable, Type]) -> Type:

@@ -21,6 +21,8 @@ DMS_ARITY = {
     "leftShift": 1,
     "rightShift": 2,
 }
+# The same for its calls on cells that can be overwritten. Only the compiler writes these.
+CELL_ARITY = {"newCell": 1, "load": 1, "overwrite": 2}
 
 
 def emptiness_message(dms_call: str) -> str:

@@ -5,8 +5,17 @@ from typing import Any
 
 from lspdsl.core.values import Value
 
-# A symbol, or a chain of pairs. The checker has settled which, so no interpreter asks.
+# A symbol, a chain of pairs or a `Reference`. The types say which, so no interpreter asks.
 Cell = Any
+
+
+class Reference:
+    """What `newCell` gives: the one thing that can be overwritten. It equals only itself."""
+
+    __slots__ = ("content",)
+
+    def __init__(self, content: Cell) -> None:
+        self.content = content
 
 
 def chain(items: Sequence[Cell], rest: Cell = ()) -> Cell:

@@ -154,7 +154,15 @@ def content_of(cell: Type) -> Type:
 
 def holds_cells(*types: Type) -> bool:
     """A task can reach a cell only by its arguments, and show a new one only in its results."""
-    return any(is_cell(each) or holds_cells(*parts(each)) for each in types)
+    pending, seen = list(types), set[str]()
+    for each in pending:
+        if is_cell(each):
+            return True
+        pending += parts(each)
+        if isinstance(each, Variant) and each.enum not in seen:
+            seen.add(each.enum)
+            pending += [type_ for fields in each.cases.values() for type_ in fields]
+    return False
 
 
 def substitute(type_: Type, bound: Mapping[TypeVariable, Type]) -> Type:
@@ -227,6 +235,14 @@ class Signature:
     @property
     def is_helper(self) -> bool:
         return bool(self.id.helper)
+
+    @property
+    def holds_cells(self) -> bool:
+        """Whether a call can load or overwrite its caller's cells, or give it new ones.
+
+        Ask the task's own signature: a generic task cannot look into a cell that is its `T`.
+        """
+        return holds_cells(*self.parameter_types, *self.results)
 
     def bind(self, bound: Mapping[TypeVariable, Type]) -> "Signature":
         return replace(

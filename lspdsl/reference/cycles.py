@@ -1,12 +1,13 @@
-"""Shows that a run cannot end. A spec is pure, so one that comes back to a state repeats for ever.
+"""Shows that a run cannot end. A run that comes back to a state repeats for ever.
 
-The state of a loop is its variables, and that of a call its task and arguments.
+The state of a loop is its variables, and that of a call its task and arguments. Both include what
+is in the cells that have been overwritten: any other cell still holds what it was made with.
 """
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from lspdsl.core.cells import Cell
+from lspdsl.core.cells import Cell, Reference
 from lspdsl.core.limits import Limits
 from lspdsl.core.values import Value
 from lspdsl.errors import RunError
@@ -45,9 +46,17 @@ class _CycleFinder:
         self._known: dict[int, tuple[Cell, int]] = {}
         # The calls under way with their depths, tail calls included, outermost first.
         self._calls: dict[object, int] = {}
+        # The number of each overwritten cell's content, and one number for all of them.
+        self._contents: dict[Reference, int] = {}
+        self._memory = -1
+
+    def overwritten(self, cell: Reference) -> None:
+        self._contents[cell] = self._number(cell.content)
+        key = "memory", *self._contents.values()
+        self._memory = self._numbers.setdefault(key, len(self._numbers))
 
     def call(self, routine: Routine, arguments: Sequence[Cell], depth: int) -> None:
-        state = routine, *map(self._number, arguments)
+        state = routine, self._memory, *map(self._number, arguments)
         if state in self._calls and isinstance(routine, tast.Task):
             name = routine.signature.name
             raise _Cycle(f"`{name}` leads to a call of itself with the same arguments")
@@ -59,7 +68,8 @@ class _CycleFinder:
 
     def round(self, loop: tast.While, seen: set[object], variables: Mapping[str, Cell]) -> None:
         # The other locals are temporaries, which no round hands to the next.
-        state = tuple(self._number(cell) for name, cell in variables.items() if name[0] == "v")
+        values = (cell for name, cell in variables.items() if name[0] == "v")
+        state = self._memory, *map(self._number, values)
         if state in seen:
             place = f"{loop.span.source.name}:{loop.span.line}"
             raise _Cycle(f"the loop at {place} starts a round with the same values as before")

@@ -12,7 +12,7 @@ from threading import RLock
 from traceback import walk_tb
 from typing import Any
 
-from lspdsl.core.cells import Cell, chain, to_cells, to_value
+from lspdsl.core.cells import Cell, Reference, chain, to_cells, to_value
 from lspdsl.core.limits import Limits
 from lspdsl.core.numbers import number_value
 from lspdsl.core.symbols import FALSE, TRUE, truth
@@ -86,6 +86,7 @@ class Executor:
             "Breakpoint": Breakpoint,
             "ClaimError": ClaimError,
             "Failure": _Failure,
+            "Reference": Reference,
             "chain": chain,
             "multiply": _multiply,
             "widen": _widen,

@@ -33,7 +33,7 @@ _FUNCTIONS = {"ord": "ord", "chr": "chr", "*": "multiply"}
 class Options(NamedTuple):
     breaks_at: BreaksAt
     has_coverage: bool
-    # Whether the code tells `watcher` of each call, return and round of a `while`.
+    # Whether the code tells `watcher` of each call, return, overwrite and round of a `while`.
     is_watched: bool
 
 
@@ -373,6 +373,16 @@ class _Translator:
                 return self._prefixed([x], self._new(f"{xs}[1]"))
             case "rightShift":
                 return self._prefixed([x], xs)
+            case "newCell":
+                self._write("fuel -= 1")
+                return self._new(f"Reference({xs})")
+            case "load":
+                return self._new(f"{xs}.content")
+            case "overwrite":
+                self._write(f"{xs}.content = {x}")
+                if self._is_watched:
+                    self._write(f"watcher.overwritten({xs})")
+                return xs
         raise AssertionError(f"the DMS has no call `{name}`")
 
     def _collect(self, node: tast.Comprehension, clauses: Sequence[tast.Clause], into: str) -> None:

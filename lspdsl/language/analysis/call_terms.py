@@ -7,9 +7,14 @@ from lspdsl.language.analysis import terms
 from lspdsl.language.analysis.terms import Facts, Term
 
 
+def is_impure(task: tast.Task) -> bool:
+    """Whether its calls must all be made, in their order: it emits, or it shares cells."""
+    return task.emits or task.signature.holds_cells
+
+
 def call_terms(call: tast.Call, arguments: Sequence[Term]) -> tuple[Term, ...]:
     task = call.task
-    if task.emits:
+    if is_impure(task):
         return tuple(terms.unknown(type_) for type_ in call.results)
     return tuple(
         terms.apply("lookup", *arguments, detail=(task.table, index))

@@ -7,10 +7,12 @@ from lspdsl.core.actions import Operand, Operation, Slot, Verb, show_operand
 from lspdsl.core.literals import unescape
 from lspdsl.core.symbols import Member, SymbolSet
 from lspdsl.core.task_id import TaskId
-from lspdsl.core.types import NAT, ListType, NatType, Signature, Type, TypeVariable, Variant
+from lspdsl.core.types import CELL, NAT, ListType, NatType, Signature, Type, TypeVariable, Variant
 from lspdsl.networks.vocabulary import CHOICE, ControllerVocabulary, DnnVocabulary, Heads
 
 Data = dict[str, Any]
+# In place of a member's name, in a type of cell. No member can be called this.
+_CELL_CASE = "(cell)"
 
 
 def write_operand(operand: Operand) -> int | str:
@@ -64,8 +66,10 @@ class Writer:
         if type_.enum not in self.variants:
             declared: Data = {"variables": [variable.name for variable in type_.variables]}
             self.variants[type_.enum] = declared
-            cases = [[m.name, *map(self.type, fields)] for m, fields in type_.cases.items()]
-            declared["cases"] = cases
+            declared["cases"] = [
+                [_CELL_CASE if member == CELL else member.name, *map(self.type, fields)]
+                for member, fields in type_.cases.items()
+            ]
         written = {"kind": "variant", "enum": type_.enum, "of": [*map(self.type, type_.arguments)]}
         return written | ({"as": type_.view} if type_.view else {})
 
@@ -116,7 +120,8 @@ class Reader:
         }
         for enum, variant in self._variants.items():
             for member, *fields in variants[enum]["cases"]:
-                variant.cases[Member(enum, member)] = tuple(map(self.type, fields))
+                owned = Member(enum, member) if member != _CELL_CASE else CELL
+                variant.cases[owned] = tuple(map(self.type, fields))
 
     def type(self, name: str) -> Type:
         if name not in self._types:

@@ -17,7 +17,7 @@ from lspdsl.errors import BuildError
 from lspdsl.networks.module import CONTROLLERS
 from lspdsl.networks.vocabulary import ControllerVocabulary, DnnVocabulary
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST_FILE = "manifest.yaml"
 _FIRST_LINE = "# An lspdsl build."
 _MAX_BYTES = 20_000_000

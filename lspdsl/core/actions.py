@@ -21,8 +21,10 @@ DMS_ARITY = {
     "leftShift": 1,
     "rightShift": 2,
 }
-# The same for its calls on cells that can be overwritten. Only the compiler writes these.
-CELL_ARITY = {"newCell": 1, "load": 1, "overwrite": 2}
+# Its calls on cells that can be overwritten. Only the compiler writes these.
+CELL_CALLS = ("newCell", "load", "overwrite")
+# All that `Verb.DMS` can name. `newCell` is a verb of its own, as it says what type it makes.
+LOWERED_DMS_ARITY = DMS_ARITY | {"load": 1, "overwrite": 2}
 
 
 def emptiness_message(dms_call: str) -> str:
@@ -32,7 +34,8 @@ def emptiness_message(dms_call: str) -> str:
 class Verb(StrEnum):
     CALL = "call"  # target: a task
     TAIL_CALL = "tail call"  # target: a task
-    DMS = "dms"  # target: a name in DMS_ARITY
+    DMS = "dms"  # target: a name in LOWERED_DMS_ARITY
+    NEW_CELL = "newCell"  # the DMS makes a cell; target: its type, alone in a tuple
     PACK = "pack"  # the DMS makes a record; target: how many operands
     UNPACK = "unpack"  # the DMS reads a record's fields; target: how many
     LOOK = "look"
@@ -68,6 +71,11 @@ class Operation(NamedTuple):
 LOOK = Operation(Verb.LOOK)
 RETURN = Operation(Verb.RETURN)
 COMPLEX = Operation(Verb.COMPLEX)
+
+
+def dms_operation(name: str, result: Type) -> Operation:
+    is_new_cell = name == Verb.NEW_CELL
+    return Operation(Verb.NEW_CELL, (result,)) if is_new_cell else Operation(Verb.DMS, name)
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,10 @@ class Reference:
     def __init__(self, content: Cell) -> None:
         self.content = content
 
+    def overwrite(self, content: Cell) -> "Reference":
+        self.content = content
+        return self
+
 
 def chain(items: Sequence[Cell], rest: Cell = ()) -> Cell:
     for item in reversed(items):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
 from lspdsl.core.actions import COMPLEX, Action, Operation, Slot, Verb, emptiness_message
-from lspdsl.core.cells import Cell, chain, elements, to_cells, to_value
+from lspdsl.core.cells import Cell, Reference, chain, elements, to_cells, to_value
 from lspdsl.core.limits import REFERENCE_LIMITS, Limits
 from lspdsl.core.symbols import Symbol, truth
 from lspdsl.core.task_id import TaskId
@@ -29,6 +29,8 @@ DMS_CALLS: dict[str, Callable[..., Cell]] = {
     "write": lambda cells, first: (first, cells[1]),
     "leftShift": lambda cells: cells[1],
     "rightShift": lambda cells, first: (first, cells),
+    "load": lambda cell: cell.content,
+    "overwrite": Reference.overwrite,
 }
 
 
@@ -103,7 +105,7 @@ class Interpreter:
                 frame.read += tuple(operands)
             case Verb.FAIL:
                 return Effect(operands, failure=str(target))
-            case Verb.DMS | Verb.PACK | Verb.UNPACK:
+            case Verb.DMS | Verb.NEW_CELL | Verb.PACK | Verb.UNPACK:
                 try:
                     answers = _memory_answers(action.operation, operands)
                 except IndexError:
@@ -141,6 +143,8 @@ def _next_step(task: LoweredTask, frame: Frame) -> Expected | None:
 
 
 def _memory_answers(operation: Operation, operands: list[Cell]) -> list[Cell]:
+    if operation.verb == Verb.NEW_CELL:
+        return [Reference(*operands)]
     if operation.verb == Verb.PACK:
         return [chain(operands)]
     if operation.verb == Verb.UNPACK:

@@ -52,7 +52,7 @@ def _answers(tasks: Tasks, step: Do) -> int:
         return len(tasks[step.operation.callee].signature.results)
     if verb == Verb.UNPACK:
         return cast(int, target)
-    return 1 if verb in (Verb.DMS, Verb.PACK) else 0
+    return 1 if verb in (Verb.DMS, Verb.NEW_CELL, Verb.PACK) else 0
 
 
 def _operand(operand: Operand | Copy) -> str:

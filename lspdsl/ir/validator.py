@@ -10,11 +10,20 @@ can rest on any condition that the spec has tested, and is the checker's range t
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import assert_never, cast
+from typing import TypeGuard, assert_never, cast
 
 from lspdsl.core.actions import COMPLEX, DMS_ARITY, RETURN, Action, Operand, Slot, Verb
 from lspdsl.core.symbols import BOOL, NOTHING, Member, Symbol, SymbolSet
-from lspdsl.core.types import ListType, NatType, Signature, Type, TypeVariable, Variant
+from lspdsl.core.types import (
+    ListType,
+    NatType,
+    Signature,
+    Type,
+    TypeVariable,
+    Variant,
+    content_of,
+    is_cell,
+)
 from lspdsl.errors import BuildError, plural
 from lspdsl.ir.procedures import (
     Branch,
@@ -181,6 +190,15 @@ class _Validator:
                 if verb == Verb.TAIL_CALL:
                     self._check_fit(step, callee.results, self._task.signature.results)
                 return callee.results
+            case Verb.NEW_CELL:
+                (cell,) = cast(tuple[Type], target)
+                self._check_fit(step, given, [self._content(cell)])
+                return [cell]
+            case Verb.DMS if target in ("load", "overwrite"):
+                cell = given[0] if given else _UNKNOWN
+                content = self._content(cell)
+                self._check_fit(step, given, [cell] if target == "load" else [cell, content])
+                return [content if target == "load" else cell]
             case Verb.DMS:
                 return [self._dms(step, given)]
             case Verb.PACK:
@@ -203,12 +221,19 @@ class _Validator:
                 assert_never(verb)
         return []
 
+    def _content(self, cell: Type) -> Type:
+        if _is_open(cell):
+            return _UNKNOWN
+        if not is_cell(cell):
+            raise self._fault(f"takes {cell} for a cell")
+        return content_of(cell)
+
     def _dms(self, step: Do, given: Sequence[Type]) -> Type:
         name = str(step.operation.target)
         if name not in DMS_ARITY:
             raise self._fault(f"calls `{name}`, which the DMS does not have")
         subject = given[0] if given else _UNKNOWN
-        if name == "read" and len(given) == 1 and isinstance(subject, Variant):
+        if name == "read" and len(given) == 1 and _is_record(subject):
             return SymbolSet.of(subject.cases) if subject.cases else _UNKNOWN
         list_and_element: list[Type] = [ListType(_UNKNOWN), _UNKNOWN]
         self._check_fit(step, given, list_and_element[: DMS_ARITY[name]])
@@ -223,7 +248,7 @@ class _Validator:
         """A field's type is known where all members with this many fields agree on it."""
         if _is_open(record) or (isinstance(record, Variant) and not record.cases):
             return [_UNKNOWN] * count
-        members = map(record.fields, record.cases) if isinstance(record, Variant) else ()
+        members = map(record.fields, record.cases) if _is_record(record) else ()
         if not (possible := [fields for fields in members if len(fields) == count]):
             raise self._fault(f"unpacks {plural(count, 'field')} from {record}")
         columns = zip(*possible, strict=True)
@@ -260,6 +285,10 @@ def _by_value(operand: Operand | Copy) -> Symbol | Copy:
 
 def _erased(signature: Signature) -> Signature:
     return signature.bind(dict.fromkeys(signature.variables, _UNKNOWN))
+
+
+def _is_record(type_: Type) -> TypeGuard[Variant]:
+    return isinstance(type_, Variant) and not is_cell(type_)
 
 
 def _is_open(type_: Type) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
-from lspdsl.core.actions import Operation, Verb
+from lspdsl.core.actions import Operation, Verb, dms_operation
 from lspdsl.core.symbols import NOTHING, SymbolSet
 from lspdsl.core.types import ListType, NatType, Type, Variant
 from lspdsl.core.values import Value, record_fields
@@ -87,7 +87,7 @@ class Builder:
         return results
 
     def dms(self, name: str, operands: Sequence[Operand], type_: Type, is_pure: bool = True) -> Var:
-        return self.step(Operation(Verb.DMS, name), operands, [type_], is_pure)[0]
+        return self.step(dms_operation(name, type_), operands, [type_], is_pure)[0]
 
     def pack(self, operands: Sequence[Operand], type_: Type) -> Var:
         return self.step(Operation(Verb.PACK, len(operands)), operands, [type_], is_pure=True)[0]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import assert_never, cast
 
-from lspdsl.core.actions import Operation, Verb
+from lspdsl.core.actions import CELL_CALLS, Operation, Verb
 from lspdsl.core.symbols import BOOL, FALSE, TRUE, SymbolSet
 from lspdsl.core.types import ListType, NatType, Type, Variant
 from lspdsl.errors import Span
@@ -134,7 +134,11 @@ class ExpressionFlattener:
 
     def _dms(self, node: tast.DmsCall) -> Term:
         arguments = [self.term(argument) for argument in node.arguments]
-        term = terms.answer(node.name, arguments, node.result)
+        if node.name in CELL_CALLS:
+            # Its answer depends on when it is made, so it is never the same as another's.
+            term = terms.unknown(node.result)
+        else:
+            term = terms.answer(node.name, arguments, node.result)
         if term not in self._builder.at.held:
             operands = self.in_slots(node.arguments, arguments)
             made = self._builder.dms(node.name, operands, node.result, node.name in _CANNOT_FAIL)

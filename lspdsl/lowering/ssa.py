@@ -43,7 +43,7 @@ class Instruction:
     operands: tuple[Operand, ...]
     results: tuple[Var, ...]
     span: Span
-    # It cannot fail, emit or run forever, so it is dropped if nothing needs its results.
+    # It cannot fail, emit, touch a cell or run forever, so it is dropped if its results are unused.
     is_pure: bool = False
     # The contents of the table that it calls.
     table: Table | None = None

@@ -4,12 +4,12 @@ from functools import cache
 from itertools import repeat
 from typing import Any
 
-from lspdsl.core.cells import Cell, elements
+from lspdsl.core.cells import Cell, Reference, elements
 from lspdsl.core.numbers import decimal
 from lspdsl.core.pretty import Printer
 from lspdsl.core.symbols import SymbolSet, show_symbol
-from lspdsl.core.types import ListType, NatType, Type, Variant, is_text
-from lspdsl.machine.held_values import EXTENDED, MINUS_INFINITY, as_linked
+from lspdsl.core.types import ListType, NatType, Type, Variant, holds_cells, is_text
+from lspdsl.machine.held_values import EXTENDED, MINUS_INFINITY, as_linked, loaded
 
 _BRACKETED = ("", "List", "Stack")
 # However little room is left, the printer looks at this many symbols of a text.
@@ -24,6 +24,7 @@ class _Printer(Printer):
         super().__init__(room=room, items_of=elements)
 
     def _layout(self, value: Any, type_: Any) -> Any:
+        value, type_ = loaded(value, type_)
         if not isinstance(type_, Variant):
             return super()._layout(value, type_)
         if type_.enum == EXTENDED:
@@ -47,12 +48,19 @@ class CellPrinter:
         self._known: dict[tuple[int, int], tuple[str, Cell, Type]] = {}
 
     def show(self, cell: Cell, type_: Type) -> str:
+        if type(cell) is Reference:
+            cell, type_ = loaded(cell, type_)
         if type(cell) is not tuple:
             return _show_symbol(cell)
         known = self._known.get(key := (id(cell), id(type_)))
         if not known:
-            self._known[key] = known = self._literal(cell, type_), cell, type_
+            known = self._literal(cell, type_), cell, type_
+            if not self._may_change(type_):
+                self._known[key] = known
         return known[0]
+
+    def _may_change(self, type_: Type) -> bool:
+        return holds_cells(type_)
 
     def _literal(self, cell: Cell, type_: Type) -> str:
         return _Printer(self._room).show(cell, type_)

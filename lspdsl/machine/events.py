@@ -4,6 +4,7 @@ A `CallStack` takes one action at a time: a network's, from the machine's `watch
 that the IR interpreter expects. All but the values of a step follows from the task and the symbols
 that its call has read. So that much is worked out once, and kept in a prefix tree of program
 points. An event is a reference into this tree and some cells, which are printed only on demand.
+Whoever prints one after a later step needs a `snapshot` of it, as it may have been overwritten.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -12,7 +13,7 @@ from functools import cache
 from operator import itemgetter
 
 from lspdsl.core.actions import Action, Operand, Slot, Verb, emptiness_message
-from lspdsl.core.cells import Cell, chain, elements, to_cells
+from lspdsl.core.cells import Cell, Reference, chain, elements, to_cells
 from lspdsl.core.symbols import Symbol
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import LIBRARY_PREFIX, Signature, Type
@@ -249,6 +250,9 @@ class CallStack:
                 slots += event.answers
             elif verb is _PACK:
                 event.answers = (chain(operands),)
+                slots += event.answers
+            elif verb is Verb.NEW_CELL:
+                event.answers = (Reference(operands[0]),)
                 slots += event.answers
             elif verb is _FAIL:
                 event.failure, self.has_ended = str(transition.action.operation.target), True

@@ -1,5 +1,7 @@
 """Reads the library's `Array` and `Table` as the list, the dict or the set that they stand for.
 
+It reads a cell as its content.
+
 This follows the records in `specs/python/`: `array.lsp`, `table.lsp` and `trie.lsp`.
 """
 
@@ -7,9 +9,18 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from lspdsl.core.cells import Cell, chain, elements
+from lspdsl.core.cells import Cell, Reference, chain, elements
 from lspdsl.core.numbers import decimal
-from lspdsl.core.types import LIBRARY_PREFIX, ListType, Type, Variant, tuple_member, tuple_type
+from lspdsl.core.types import (
+    LIBRARY_PREFIX,
+    ListType,
+    Type,
+    Variant,
+    content_of,
+    is_cell,
+    tuple_member,
+    tuple_type,
+)
 
 _ARRAY, _TABLE = f"{LIBRARY_PREFIX}array.Array", f"{LIBRARY_PREFIX}table.Table"
 # A number that may be infinite.
@@ -17,8 +28,16 @@ EXTENDED, MINUS_INFINITY = f"{LIBRARY_PREFIX}infinity.Extended", "Below"
 _KINDS = {"tuple": "Tuple", "set": "Set"}
 
 
+def loaded(cell: Cell, type_: Type) -> tuple[Cell, Type]:
+    """What is in a cell now, or was at a `snapshot`. Any other value stays as it is."""
+    while is_cell(type_):
+        cell, type_ = cell.content if type(cell) is Reference else cell, content_of(type_)
+    return cell, type_
+
+
 def as_linked(cell: Cell, type_: Type, most: int = sys.maxsize) -> tuple[Cell, Type]:
     """A value with its outermost array or table as a linked list, of at most `most` elements."""
+    cell, type_ = loaded(cell, type_)
     if not isinstance(type_, Variant) or type_.enum not in (_ARRAY, _TABLE):
         return cell, type_
     _, trie, *fields = elements(cell)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from typing import Generic, TypeVar, cast
 
-from lspdsl.core.actions import DMS_ARITY, Operand, Operation, Slot, Verb
+from lspdsl.core.actions import LOWERED_DMS_ARITY, Operand, Operation, Slot, Verb
 from lspdsl.core.symbols import SymbolSet
 from lspdsl.core.types import Signature, Type
 from lspdsl.machine import layout
@@ -19,6 +19,8 @@ _DMS_OPCODES = {
     "write": layout.WRITE,
     "leftShift": layout.LEFT_SHIFT,
     "rightShift": layout.RIGHT_SHIFT,
+    "load": layout.READ,
+    "overwrite": layout.OVERWRITE,
 }
 
 
@@ -43,6 +45,7 @@ class InstructionSet:
         self.line_types = Numbering[tuple[Type, ...]]()
         # The types of the results that are written digit by digit.
         self.spelled_types = Numbering[SymbolSet]()
+        self._cell_types = Numbering[Hashable]()
 
     def operand(self, operand: Operand) -> int:
         return operand.index if isinstance(operand, Slot) else self.words[operand]
@@ -55,7 +58,11 @@ class InstructionSet:
                 opcode, callee = layout.CALL if verb == Verb.CALL else layout.TAIL_CALL, str(target)
                 return opcode, self.task_numbers[callee], len(self.signatures[callee].parameters)
             case Verb.DMS:
-                return _DMS_OPCODES[str(target)], 0, DMS_ARITY[str(target)]
+                # The argument is only for the proof, to tell a `load` from a `read`.
+                name = str(target)
+                return _DMS_OPCODES[name], int(name == "load"), LOWERED_DMS_ARITY[name]
+            case Verb.NEW_CELL:
+                return layout.PACK, 1 + self._cell_types[target], 1
             case Verb.PACK:
                 return layout.PACK, 0, max(cast(int, target), 0)
             case Verb.UNPACK:

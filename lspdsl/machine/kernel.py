@@ -171,6 +171,8 @@ def advance(
             for index in range(registers[LINE_SIZE] - 1):
                 lines[written + 1 + index] = stack[top + index] if index < count else 0
             written += registers[LINE_SIZE]
+        elif opcode == at.OVERWRITE and cell > 0:
+            firsts[cell], top = stack[top + 1], top + 1
         else:
             status = opcode if opcode <= at.FAIL else at.FAULT
             break

@@ -1,7 +1,8 @@
 """The integer records that the linker writes and the kernel reads: each name is a field's offset.
 
 A word is a cell's number (0 is the empty list) or, below zero, a symbol. An operand is a slot's
-number or a symbol's word.
+number or a symbol's word. What `newCell` makes is a list of one element, so `newCell` is a PACK and
+`load` is a READ. OVERWRITE replaces that element in place: nothing else ever changes a cell.
 """
 
 FALSE_WORD, TRUE_WORD = -1, -2
@@ -11,9 +12,9 @@ FALSE_WORD, TRUE_WORD = -1, -2
 # result that has no word yet. None of these four counts as an action.
 ASK, ENTER, COMPLEX, SPELL, FAULT, FAIL = range(6)
 LOOK, CALL, TAIL_CALL, RETURN, EMIT, PACK, UNPACK = range(6, 13)
-NEW, IS_EMPTY, READ, WRITE, LEFT_SHIFT, RIGHT_SHIFT = range(13, 19)
+NEW, IS_EMPTY, READ, WRITE, LEFT_SHIFT, RIGHT_SHIFT, OVERWRITE = range(13, 20)
 # Why the run loop stops, besides SPELL, FAULT and FAIL.
-DONE, PAUSED, NO_ROOM, EMPTY = range(19, 23)
+DONE, PAUSED, NO_ROOM, EMPTY = range(20, 24)
 
 # A node is one step of a call. First, its instruction. ARGUMENT numbers the callee, the module, the
 # message or the types of an emitted line, or counts the fields to unpack. COUNT is for operands.

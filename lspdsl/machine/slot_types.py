@@ -15,6 +15,8 @@ from lspdsl.core.types import (
     Type,
     TypeVariable,
     Variant,
+    content_of,
+    is_cell,
     optional,
     parts,
     tuple_type,
@@ -56,6 +58,13 @@ class SlotTypes:
         match operation.verb:
             case Verb.EMIT:
                 return cast(Types, operation.target), ()
+            case Verb.NEW_CELL:
+                cell = cast(Types, operation.target)
+                return (content_of(cell[0]),), cell
+            case Verb.DMS if operation.target == "load":
+                return given, (content_of(given[0]),)
+            case Verb.DMS if operation.target == "overwrite":
+                return (given[0], content_of(given[0])), given[:1]
             case Verb.DMS:
                 return given, (_dms_result(str(operation.target), given),)
             case Verb.PACK:
@@ -77,9 +86,15 @@ class SlotTypes:
 def _variants_in(types: list[Type]) -> dict[Member, Variant]:
     """The enum of each member that a value of these types can hold."""
     variants: dict[Member, Variant] = {}
+    cells: set[Type] = set()
     for type_ in types:
         types += parts(type_)
-        if isinstance(type_, Variant) and not type_.cases.keys() <= variants.keys():
+        if is_cell(type_):
+            # All types of cell have the same member.
+            if type_ not in cells:
+                cells.add(type_)
+                types.append(content_of(type_))
+        elif isinstance(type_, Variant) and not type_.cases.keys() <= variants.keys():
             variants |= dict.fromkeys(type_.cases, replace(type_, view=""))
             types += (field for fields in type_.cases.values() for field in fields)
     return variants

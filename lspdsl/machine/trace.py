@@ -67,7 +67,7 @@ def _wording(transition: Transition, has_worked: bool) -> tuple[str, str, tuple[
                 subject = f"{subject} (now {now})".lstrip()
         case Verb.PACK:
             subject, types = f"{{{len(types)}}}", types + transition.answer_types
-        case Verb.DMS:
+        case Verb.DMS | Verb.NEW_CELL:
             subject = f"{transition.action.operation}({subject})"
             subject += f" = {{{len(types)}}}" if has_worked else ""
             return subject, subject, types + transition.answer_types

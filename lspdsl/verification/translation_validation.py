@@ -18,7 +18,7 @@ from enum import StrEnum
 from random import Random
 from typing import NamedTuple, cast
 
-from lspdsl.core.actions import COMPLEX, RETURN, Operation, Verb
+from lspdsl.core.actions import COMPLEX, RETURN, Operation, Verb, dms_operation
 from lspdsl.core.symbols import LARGEST_SYMBOL, NOTHING, SymbolSet
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import Type
@@ -166,7 +166,7 @@ class _Simulation(SymbolicExecutor[Cursor]):
                 operation = apply("table", *arguments, detail=verdicts.operation)
                 returning = [(s, results) for s in self.where(each, operation, [RETURN])]
             for after, values in returning:
-                if not self._program.graph.can_emit(node.task):
+                if not (self._program.graph.can_emit(node.task) or callee.signature.holds_cells):
                     after = moved(after, calls={**after.extra.calls, key: values})
                 yield answered(after, values), values
 
@@ -177,6 +177,14 @@ class _Simulation(SymbolicExecutor[Cursor]):
         self.block(task.body, [state._replace(names=names)])
         self._returns = None
         return [(each._replace(names=state.names), results) for each, results in returns]
+
+    def on_cell(
+        self, state: _State, node: tast.DmsCall, operands: Formulas
+    ) -> list[tuple[_State, Formula]]:
+        """Both forms use their cells alike and in one order, so they get the same answers."""
+        answer = operands[0] if node.name == "overwrite" else unknown()
+        reached = self._expect(state, node, dms_operation(node.name, node.result), operands)
+        return [(answered(each, (answer,)), answer) for each in reached]
 
     def on_emit(self, state: _State, node: tast.Emit, values: Formulas) -> list[_State]:
         # A symbol prints alike whatever its type.

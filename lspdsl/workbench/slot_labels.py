@@ -6,7 +6,7 @@ number of the case, and for `[a, b]` the first `rightShift` answers with `[b]`.
 
 from collections.abc import Mapping, Sequence
 
-from lspdsl.core.actions import Action, Operation, Slot, Verb
+from lspdsl.core.actions import Action, Operation, Slot, Verb, dms_operation
 from lspdsl.core.symbols import show_symbol
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import LIBRARY_PREFIX
@@ -27,8 +27,8 @@ def assigned_names(program: Program) -> AssignedNames:
         match node:
             case tast.Assign(names=names, values=(tast.Call(span=span, task=task),)):
                 found[span, Operation(Verb.CALL, task.signature.id)] = names
-            case tast.Assign(names=names, values=(tast.DmsCall(span=span, name=name),)):
-                found[span, Operation(Verb.DMS, name)] = names
+            case tast.Assign(names=names, values=(tast.DmsCall(span=span) as call,)):
+                found[span, dms_operation(call.name, call.result)] = names
     return found
 
 

@@ -1,7 +1,8 @@
 """Symbolic execution (King, 1976): follows every path through a task's body, on unknown arguments.
 
 A condition forks the state, and each side keeps what it has learned as facts. A subclass says what
-happens at a call, an `emit`, the end of the task, the head of a loop, and where paths rejoin.
+happens at a call, a use of a cell, an `emit`, the end of the task, the head of a loop, and where
+paths rejoin.
 """
 
 from abc import ABC, abstractmethod
@@ -9,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar, assert_never, cast
 
-from lspdsl.core.actions import emptiness_message
+from lspdsl.core.actions import CELL_CALLS, emptiness_message
 from lspdsl.core.symbols import FALSE, TRUE, SymbolSet
 from lspdsl.core.types import ListType, NatType, Type, Variant
 from lspdsl.language import typed_ast as tast
@@ -39,6 +40,8 @@ class Loop(Generic[T]):
     round: Callable[[State[T]], Round[T]]
     # The name of what is left of the list that it goes through. None for a `while`.
     rest: str | None = None
+    # For a clause: its comprehension, which has the rest of what a round does.
+    within: tast.Node | None = None
 
 
 class SymbolicExecutor(Paths[T], ABC):
@@ -51,6 +54,12 @@ class SymbolicExecutor(Paths[T], ABC):
     def on_call(
         self, state: State[T], node: tast.Call, arguments: Formulas
     ) -> Iterable[tuple[State[T], Formulas]]: ...
+
+    @abstractmethod
+    def on_cell(
+        self, state: State[T], node: tast.DmsCall, operands: Formulas
+    ) -> Iterable[tuple[State[T], Formula]]:
+        """For a `newCell`, a `load` or an `overwrite`: the states after it, with its answer."""
 
     @abstractmethod
     def on_emit(self, state: State[T], node: tast.Emit, values: Formulas) -> Iterable[State[T]]: ...
@@ -169,6 +178,7 @@ class SymbolicExecutor(Paths[T], ABC):
         source: tuple[str, Formula, Type],
         state: State[T],
         body: Callable[[list[State[T]], list[State[T]]], Round[T]],
+        within: tast.Node | None = None,
     ) -> list[State[T]]:
         """A loop that gives a name to each element of a list in turn."""
         name, items, type_ = source
@@ -181,7 +191,7 @@ class SymbolicExecutor(Paths[T], ABC):
             typed = (s for each in going_on for s in self.assume_type(each, taken[name], element))
             return body([each.bind(taken) for each in typed], over)
 
-        loop = Loop(node, {**carried, rest: ListType(element)}, round_, rest)
+        loop = Loop(node, {**carried, rest: ListType(element)}, round_, rest, within)
         return self.on_loop(state.bind({rest: items}), loop)
 
     def _several(
@@ -300,6 +310,9 @@ class SymbolicExecutor(Paths[T], ABC):
     def _dms(
         self, node: tast.DmsCall, state: State[T], operands: Formulas
     ) -> list[tuple[State[T], Formula]]:
+        if node.name in CELL_CALLS:
+            paths = self.on_cell(state, node, operands)
+            return [(s, v) for each, v in paths for s in self.assume_type(each, v, node.result)]
         fine, empty, answer = self.dms(state, node.name, operands)
         for each in empty:
             self.on_fail(each, node, emptiness_message(node.name))
@@ -331,7 +344,7 @@ class SymbolicExecutor(Paths[T], ABC):
                 each._replace(names={**before.names, made: each.names[made]})
                 for after, items in self._value(clause.items, before)
                 for each in self._through(
-                    clause, carried, (clause.name, items, clause.items.type), after, round_
+                    clause, carried, (clause.name, items, clause.items.type), after, round_, node
                 )
             ]
 

@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, cast
 
-from lspdsl.core.actions import COMPLEX, RETURN, Operation, Slot, Verb, emptiness_message
+from lspdsl.core.actions import (
+    CELL_CALLS,
+    COMPLEX,
+    RETURN,
+    Operation,
+    Slot,
+    Verb,
+    emptiness_message,
+)
 from lspdsl.core.symbols import TRUE
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import INT, NAT
@@ -97,7 +105,7 @@ class Cursor(NamedTuple):
 
     node: Node
     slots: Formulas
-    # The results of the calls so far that cannot emit.
+    # The results of the calls so far that can neither emit nor share a cell.
     calls: Mapping[tuple[TaskId, Formulas], Formulas]
 
 
@@ -204,7 +212,7 @@ class LoweredExecutor:
     def _silent_step(self, state: _State, step: Do, goal: Goal) -> list[_State] | None:
         """None if the step is not one to pass over."""
         (verb, target), operands = step.operation, operands_at(state)
-        if verb == Verb.DMS:
+        if verb == Verb.DMS and target not in CELL_CALLS:
             fine, empty, answer = self._paths.dms(state, str(target), operands)
             failure = Do(Operation(Verb.FAIL, emptiness_message(str(target))), (), step.span)
             return [answered(each, (answer,)) for each in fine] + [

@@ -8,24 +8,35 @@ induction does not bear out are dropped, as in Houdini (Flanagan and Leino, 2001
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from enum import IntEnum
-from functools import partial
+from functools import cache, partial
 from itertools import combinations, product
 from math import inf
 from typing import NamedTuple, cast
 
 from lspdsl.core.symbols import SymbolSet
-from lspdsl.core.types import INT, NAT, Type
+from lspdsl.core.types import INT, NAT, Type, content_of
 from lspdsl.errors import Span
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.comparisons import orders_for
 from lspdsl.language.checker.program import Program
-from lspdsl.verification.call_graph import CallGraph
-from lspdsl.verification.symbolic.execution import Loop, SymbolicExecutor
+from lspdsl.verification.call_graph import CallGraph, callees_in
+from lspdsl.verification.symbolic.execution import Loop, Round, SymbolicExecutor
 from lspdsl.verification.symbolic.formulas import Formula, apply, unknown
 from lspdsl.verification.symbolic.paths import Formulas, State
 from lspdsl.verification.symbolic.solver import OutOfSteps, Solver, either
 from lspdsl.verification.termination.linear import ZERO, Linear
+from lspdsl.verification.termination.memory import (
+    Memory,
+    Typed,
+    cells_among,
+    contents,
+    forgetting,
+    inputs_of,
+    outputs_of,
+    overwritten_in,
+)
 from lspdsl.verification.termination.size_change import Graph, unbounded
 from lspdsl.verification.termination.sizes import Hypothesis, Knowledge, Norm, Sizes, norms_of
 
@@ -35,7 +46,15 @@ _MOST_INLINED_BRANCHES = 7
 _DEEPEST_INLINING = 3
 _OPERATORS = ("+", "+ 1", "-", "- 1", "*", "//", "%", "<")
 
-_State = State[tuple[Hypothesis, ...]]
+
+class _Known(NamedTuple):
+    """What a path has learned, beyond its facts about symbols."""
+
+    hypotheses: tuple[Hypothesis, ...]
+    memory: Memory
+
+
+_State = State[_Known]
 _Values = Mapping[str, Formula]
 
 
@@ -107,6 +126,7 @@ class Termination:
         }
         operators = {task: name for (_, name), task in tasks.items() if task}
         self.knowledge = Knowledge(operators, self._summary_of_call)
+        self.overwritten_by = cache(self._overwritten_by)
         self._own: dict[tast.Task, Obstacle | None] = {}
         # By task: the bounds of its results, over its parameters' names and its results' numbers.
         self._summaries: dict[tast.Task, list[tuple[_Measure, int]]] = {}
@@ -115,6 +135,11 @@ class Termination:
         """None if the task ends, with a result or a failure, on every input."""
         reached = sorted(self.graph.reached_from(task), key=lambda each: each.signature.id)
         return next(filter(None, map(self._own_obstacle, (task, *reached))), None)
+
+    def _overwritten_by(self, task: tast.Task) -> set[Type]:
+        """The types of its caller's cells that a call may overwrite."""
+        tasks = (task, *self.graph.reached_from(task)) if task.signature.holds_cells else ()
+        return overwritten_in(*(node for each in tasks for node in each.body))
 
     def _own_obstacle(self, task: tast.Task) -> Obstacle | None:
         if task not in self._own:
@@ -166,9 +191,9 @@ class Termination:
 
 def _templates(task: tast.Task) -> Iterator[tuple[_Measure, int]]:
     """A result is at most a parameter, less than it, half of it, or at most the sum of two."""
-    signature, kinds = task.signature, ("length", "cells", "natural")
-    parameters = [each for each in _norms(signature.parameters) if each[1].kind in kinds]
-    for name, norm in _norms((str(n), type_) for n, type_ in enumerate(signature.results)):
+    kinds = "length", "cells", "natural"
+    parameters = [each for each in _norms(inputs_of(task)) if each[1].kind in kinds]
+    for name, norm in _norms((str(n), type_) for n, type_ in enumerate(outputs_of(task))):
         alike = [each for each in parameters if each[1].kind == norm.kind]
         for each in alike:
             for factor, least in (-1, 0), (-1, 1), (-2, -1), (-2, 0):
@@ -180,16 +205,19 @@ def _templates(task: tast.Task) -> Iterator[tuple[_Measure, int]]:
 
 
 def _named(task: tast.Task, arguments: Sequence[Formula]) -> dict[str, Formula]:
-    return {
-        name: each for (name, _), each in zip(task.signature.parameters, arguments, strict=True)
-    }
+    """The arguments, and the contents of their cells if those follow."""
+    return {name: each for (name, _), each in zip(inputs_of(task), arguments, strict=False)}
 
 
 def _learning(state: _State, *hypotheses: Hypothesis) -> _State:
-    return state._replace(extra=state.extra + hypotheses)
+    return state._replace(extra=_Known(state.extra.hypotheses + hypotheses, state.extra.memory))
 
 
-class _Walk(SymbolicExecutor[tuple[Hypothesis, ...]]):
+def _with_memory(state: _State, memory: Memory) -> _State:
+    return state._replace(extra=_Known(state.extra.hypotheses, memory))
+
+
+class _Walk(SymbolicExecutor[_Known]):
     def __init__(self, analysis: Termination, effort: _Effort, watched: list[tast.Task]) -> None:
         super().__init__(Solver(_STEPS))
         self._analysis, self._effort, self._watched = analysis, effort, watched
@@ -207,18 +235,56 @@ class _Walk(SymbolicExecutor[tuple[Hypothesis, ...]]):
     def returns_of(self, task: tast.Task) -> list[tuple[_State, _Values]]:
         """Each path that returns, with the parameters by name and the results by number."""
         arguments = tuple(unknown() for _ in task.signature.parameters)
-        starts = self.assume_types(State({}, {}, ()), arguments, task.signature.parameter_types)
-        return [
-            (state, _named(task, arguments) | {str(n): each for n, each in enumerate(results)})
-            for start in starts
-            for state, results in self._inline(start, task, arguments)
-        ]
+        empty, found = State({}, {}, _Known((), {})), list[tuple[_State, _Values]]()
+        for typed in self.assume_types(empty, arguments, task.signature.parameter_types):
+            start, inputs = self._inputs(typed, task, arguments)
+            for returned, results in self._inline(start, task, inputs):
+                state, after = self._inputs(returned, task, arguments)
+                outputs = enumerate((*results, *after[len(arguments) :]))
+                found.append((state, _named(task, inputs) | {str(n): v for n, v in outputs}))
+        return found
+
+    def _load(self, state: _State, type_: Type, cell: Formula) -> tuple[_State, Formula]:
+        if (type_, cell) not in state.extra.memory:
+            content = unknown()
+            (state,) = self.assume_type(state, content, content_of(type_)) or [state]
+            state = _with_memory(state, {**state.extra.memory, (type_, cell): content})
+        return state, state.extra.memory[type_, cell]
+
+    def _contents(
+        self, state: _State, cells: Iterable[Typed], values: _Values
+    ) -> tuple[_State, dict[str, Formula]]:
+        """What the cells among these values hold now, under the names that `contents` gives."""
+        found: dict[str, Formula] = {}
+        for name, type_ in cells:
+            state, found[f"*{name}"] = self._load(state, type_, found.get(name) or values[name])
+        return state, found
+
+    def _inputs(
+        self, state: _State, task: tast.Task, arguments: Formulas
+    ) -> tuple[_State, Formulas]:
+        cells = cells_among(task.signature.parameters)
+        state, held = self._contents(state, cells, _named(task, arguments))
+        return state, (*arguments, *held.values())
+
+    def on_cell(
+        self, state: _State, node: tast.DmsCall, operands: Formulas
+    ) -> list[tuple[_State, Formula]]:
+        memory = state.extra.memory
+        if node.name == "load":
+            return [self._load(state, node.arguments[0].type, operands[0])]
+        if node.name == "newCell":
+            type_, cell = node.result, unknown()
+        else:
+            type_, cell = node.arguments[0].type, operands[0]
+            memory = forgetting(memory, [type_])
+        return [(_with_memory(state, {**memory, (type_, cell): operands[-1]}), cell)]
 
     def sizes(self, state: _State) -> Sizes:
         knowledge = self._analysis.knowledge
         if self._effort == _Effort.STRUCTURE:
             knowledge = knowledge._replace(summary=lambda *_: ())
-        return Sizes(self.solver, state.facts, state.extra, knowledge)
+        return Sizes(self.solver, state.facts, state.extra.hypotheses, knowledge)
 
     def _inline(
         self, state: _State, task: tast.Task, arguments: Formulas
@@ -238,25 +304,38 @@ class _Walk(SymbolicExecutor[tuple[Hypothesis, ...]]):
         self, state: _State, node: tast.Call, arguments: Formulas
     ) -> list[tuple[_State, Formulas]]:
         callee, (caller, parameters, _) = node.task, self._stack[-1]
+        state, inputs = self._inputs(state, callee, arguments)
         if callee in self._watched and self._is_recording and len(self._stack) == 1:
-            before = caller, caller.signature.parameters, parameters
-            after = callee, callee.signature.parameters, _named(callee, arguments)
+            before = caller, inputs_of(caller), parameters
+            after = callee, inputs_of(callee), _named(callee, inputs)
             if graph := self._graph(state, before, after):
                 self._calls.setdefault(graph, Obstacle(caller, node.span, is_loop=False))
-        results = tuple(
-            apply("result", *arguments, detail=(callee, n)) for n in range(len(node.results))
+        is_impure = callee.signature.holds_cells
+        # The last operand keeps the results of an impure call apart from those of any other.
+        operands = (*inputs, unknown()) if is_impure else inputs
+        outputs = tuple(
+            apply("result", *operands, detail=(callee, n)) for n in range(len(outputs_of(callee)))
         )
+        results = outputs[: len(node.results)]
         if self._analysis.knowledge.operators.get(callee) == "<":
             orders = cast(SymbolSet, node.results[0])
             outcomes = {name: orders_for(name, orders) for name in ("<", "<=", ">", ">=", "!=")}
             return [
                 (_learning(state, lambda sizes: sizes.assume_order(results[0], outcomes)), results)
             ]
-        return (
-            self._inline(state, callee, arguments)
-            if results and self._is_inlined(callee)
-            else [(state, results)]
-        )
+        if (results or is_impure) and self._is_inlined(callee):
+            return self._inline(state, callee, inputs)
+        return [(self._after(state, callee, arguments, outputs[len(results) :]), results)]
+
+    def _after(
+        self, state: _State, callee: tast.Task, arguments: Formulas, held: Formulas
+    ) -> _State:
+        """After a call, the cells that it was given and may have overwritten hold its outputs."""
+        memory = forgetting(state.extra.memory, self._analysis.overwritten_by(callee))
+        values, cells = _named(callee, arguments), cells_among(callee.signature.parameters)
+        for (name, type_), content in zip(cells, held, strict=True):
+            values[f"*{name}"] = memory.setdefault((type_, values[name]), content)
+        return _with_memory(state, memory)
 
     def _is_inlined(self, task: tast.Task) -> bool:
         graph = self._analysis.graph
@@ -289,16 +368,42 @@ class _Walk(SymbolicExecutor[tuple[Hypothesis, ...]]):
             n: v if all(s.names.get(n) is v for s in states) else unknown()
             for n, v in first.names.items()
         }
-        known = tuple(each for each in first.extra if all(each in s.extra for s in states))
-        return [State(names, either(s.facts for s in states), known)]
+        known = [each.extra for each in states]
+        hypotheses = (h for h in known[0].hypotheses if all(h in k.hypotheses for k in known))
+        memory = {
+            cell: content
+            for cell, content in known[0].memory.items()
+            if all(k.memory.get(cell) is content for k in known)
+        }
+        return [State(names, either(s.facts for s in states), _Known(tuple(hypotheses), memory))]
 
-    def on_loop(self, state: _State, loop: Loop[tuple[Hypothesis, ...]]) -> list[_State]:
+    def on_loop(self, state: _State, loop: Loop[_Known]) -> list[_State]:
         types = {name: type_ for name, type_ in loop.carried.items() if name in state.names}
         values = {name: unknown() for name in types}
-        heads = self.assume_types(state.bind(values), values.values(), types.values())
+        nodes = list(tast.walk(whole := loop.within or loop.node))
+        used = {each.name: each.type for each in nodes if isinstance(each, tast.Variable)}
+        cells = cells_among(each for each in (used | types).items() if each[0] in state.names)
+        # A name that is not carried may be bound within a round, but the next does not see that.
+        fixed = {name: value for name, value in state.names.items() if name not in types}
+
+        def with_contents(each: _State) -> _State:
+            each, held = self._contents(each, cells, {**each.names, **fixed})
+            return each.bind(held)
+
+        def run_round(head: _State) -> Round[_Known]:
+            round_ = loop.round(head)
+            return Round(list(map(with_contents, round_.again)), round_.out)
+
+        state = with_contents(state)
+        by_calls = map(self._analysis.overwritten_by, callees_in(nodes))
+        memory = forgetting(state.extra.memory, overwritten_in(whole).union(*by_calls))
+        start = _with_memory(state.bind(values), memory)
+        heads = list(map(with_contents, self.assume_types(start, values.values(), types.values())))
+        types |= contents(cells)
         if self._effort > _Effort.STRUCTURE:
-            heads = [_learning(head, *self._invariants(state, head, types, loop)) for head in heads]
-        rounds = [(head, loop.round(head)) for head in heads]
+            measured = replace(loop, round=run_round)
+            heads = [_learning(h, *self._invariants(state, h, types, measured)) for h in heads]
+        rounds = [(head, run_round(head)) for head in heads]
         if isinstance(loop.node, tast.While) and self._is_recording:
             for head, round_ in rounds:
                 self._check_loop(loop.node, head, round_.again, types)
@@ -309,7 +414,7 @@ class _Walk(SymbolicExecutor[tuple[Hypothesis, ...]]):
         entry: _State,
         head: _State,
         types: Mapping[str, Type],
-        loop: Loop[tuple[Hypothesis, ...]],
+        loop: Loop[_Known],
     ) -> list[Hypothesis]:
         """A measure that no round makes larger stays at most what it was on entry."""
         returns = self._stack[-1][2]

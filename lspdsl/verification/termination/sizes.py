@@ -8,7 +8,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from lspdsl.core.symbols import FALSE, TRUE, Member, SymbolSet
-from lspdsl.core.types import INT, MINUS, NAT, PLUS, RATIO, ListType, Type, Variant
+from lspdsl.core.types import INT, MINUS, NAT, PLUS, RATIO, ListType, Type, Variant, is_cell
 from lspdsl.language import typed_ast as tast
 from lspdsl.verification.symbolic.formulas import Formula, Table, apply, fields
 from lspdsl.verification.symbolic.solver import MOST_ROWS, Facts, Solver
@@ -19,8 +19,10 @@ from lspdsl.verification.termination.linear import (
     lower_bound,
     variable,
 )
+from lspdsl.verification.termination.memory import outputs_of
 
-# `cells` counts the elements of a value and of all its parts. `symbol` is a number symbol's value.
+# `cells` counts the elements of a value and of all its parts, except for what can be overwritten.
+# `symbol` is a number symbol's value.
 Kind = Literal["length", "cells", "natural", "integer", "symbol"]
 # Adds to the sizes something that a path has learned, beyond its facts about symbols.
 Hypothesis = Callable[["Sizes"], None]
@@ -50,7 +52,7 @@ def norms_of(type_: Type, path: tuple[int, ...] = ()) -> Iterator[Norm]:
         yield Norm("length", path)
         if not isinstance(type_.element, SymbolSet):
             yield Norm("cells", path)
-    elif isinstance(type_, Variant) and type_ != RATIO:
+    elif isinstance(type_, Variant) and type_ != RATIO and not is_cell(type_):
         yield Norm("cells", path)
         if len(type_.cases) > 1:
             yield Norm("symbol", path, _ranks(SymbolSet.of(type_.cases)), is_of_member=True)
@@ -123,7 +125,7 @@ class Sizes:
 
     def _is_int(self, result: Formula) -> bool:
         task, index = result.detail
-        return bool(task.signature.results[index] == INT)
+        return bool(outputs_of(task)[index] == INT)
 
     def size(self, kind: Kind, value: Formula) -> Linear:
         key = kind, value

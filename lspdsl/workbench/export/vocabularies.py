@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from lspdsl.artifact.encoding import Data, write_operand
 from lspdsl.artifact.storage import SavedBuild
-from lspdsl.core.actions import DMS_ARITY, Operation, Verb
+from lspdsl.core.actions import LOWERED_DMS_ARITY, Operation, Verb
 from lspdsl.core.symbols import SymbolSet
 from lspdsl.core.types import Signature
 from lspdsl.networks.dnn import Dnn
@@ -116,7 +116,7 @@ def _operation(operation: Operation, signatures: Mapping[str, Signature]) -> Dat
     if verb in (Verb.CALL, Verb.TAIL_CALL):
         operands: object = len(signatures[str(target)].parameters)
     elif verb == Verb.DMS:
-        operands = DMS_ARITY[str(target)]
+        operands = LOWERED_DMS_ARITY[str(target)]
     else:
         # A return has as many operands as its task has results.
         operands = {Verb.PACK: target, Verb.LOOK: 1, Verb.UNPACK: 1, Verb.RETURN: None}.get(verb, 0)

@@ -5,25 +5,22 @@
 # is taken, and then `any`:
 #   Bool, Char, Nat, Int, Ratio, Extended   a symbol or a number; a number goes on to the wider ones
 #   str, list, tuple, dict, Counter, set    what it is to Python
-#   List, Array, Table                      how it is held
+#   List, Array, Table, Iterator            how it is held
 #
 # A method starts with a dot. `name/2` is for calls with two positional arguments. A function of a
 # Python module is known by its bare name too.
 #
-# `changes` marks one that changes its first operand. Its task gives the new value of that, and then
-# the call's result if there is one. `changes` and `gives` also tell the alias analysis what is shared:
-#   changes: only | stores (its last argument) | merges (that one's elements) | removes (its result)
-#   gives: elements (the default: it may hold its arguments' elements) |
-#          element (it is one, or a later argument) | choice (it
-#          is an argument) | pairs (its tuples hold them) | parts (it holds their elements' parts) |
-#          repeats (it holds them several times) | fills (it holds its last argument so) | new
-# `is` says what the result is to Python, or that it is `alike` its operand. `lazy` marks an iterator or a view, which has to be used
-# where it is made. `by position` marks one that is fast on an `Array` and slow on a `List`.
+# `changes` marks one that changes its first operand. Its task gives the new value of that, and with
+# `changes: answers` then the call's result. `keeps` is the first position from which an argument may
+# itself be stored or given back, and so get a second name.
+# `is` says what the result is to Python, or that it is `alike` its operand. `lazy` marks an iterator
+# or a view: its task makes a list, and `lazy NAME` stands in where that would show. `by position`
+# marks one that is fast on an `Array` and slow on a `List`.
 
 # Operators. The task of `<` answers with an `Order`, and stands for every comparison.
 "+": {Nat: columns.AddNats, Int: int.AddInts, Ratio: ratio.AddRatios, Extended: infinity.plus, Counter: dicts.counter_sum, List: list.Concat, Array: list.Concat, is: alike}
 "-": {Nat: subtract.Subtract, Int: int.SubtractInts, Ratio: ratio.SubtractRatios, Extended: infinity.minus, Counter: dicts.counter_difference, set: sets.difference, is: alike}
-"*": {Nat: columns.MulNats, Int: int.MulInts, Ratio: ratio.MulRatios, Extended: infinity.times, List: lists.Repeated, Array: lists.Repeated, is: alike, gives: repeats}
+"*": {Nat: columns.MulNats, Int: int.MulInts, Ratio: ratio.MulRatios, Extended: infinity.times, List: lists.Repeated, Array: lists.Repeated, is: alike}
 "/": {Ratio: ratio.DivideRatios, Extended: infinity.over}
 "//": {Nat: divide.Quotient, Int: int.IntQuotient, Ratio: arithmetic.RatioQuotient}
 "%": {Nat: divide.Remainder, Int: int.IntRemainder, Ratio: arithmetic.RatioRemainder}
@@ -40,20 +37,20 @@
 "set <=": {set: sets.is_subset}
 "set >": {set: sets.is_proper_superset}
 "set >=": {set: sets.is_superset}
-"in": {Table: dicts.contains}
+"in": {Table: dicts.contains, Iterator: iterators.has}
 "list in": {any: search.Contains}
-"in range": {any: builtins.is_between, gives: new}
+"in range": {any: builtins.is_between}
 "text in": {any: search.Occurs}
-"[]": {Counter: dicts.count_of, dict: dicts.item, List: lists.Get, Array: array.Get, gives: element, by position: true}
+"[]": {Counter: dicts.count_of, dict: dicts.item, List: lists.Get, Array: array.Get, by position: true}
 "[n]": {List: sequence.Nth}
 "[a:]": {List: lists.From, Array: array.From, is: alike}
 "[:b]": {List: lists.Before, Array: array.Before, is: alike}
 "[a:b]": {List: lists.Between, Array: array.Between, is: alike, by position: true}
 "[::-1]": {List: list.Reverse, Array: list.Reverse, is: alike}
 "[a:b:c]": {List: lists.stepped, Array: lists.stepped, is: alike}
-"[]=": {list: array.Set, dict: dicts.put, changes: stores, by position: true}
-"[a:b]=": {list: lists.spliced, changes: merges, by position: true}
-"[a:b:c]=": {list: lists.put_stepped, changes: merges, by position: true}
+"[]=": {list: array.Set, dict: dicts.put, changes: only, keeps: 1, by position: true}
+"[a:b]=": {list: lists.spliced, changes: only, by position: true}
+"[a:b:c]=": {list: lists.put_stepped, changes: only, by position: true}
 "del []": {list: array.Delete, Counter: dicts.forget, dict: dicts.delete, changes: only, by position: true}
 "del [a:b]": {list: lists.without_slice, changes: only}
 
@@ -79,23 +76,43 @@ linked: {Array: array.ToList, Table: table.Keys}
 extend: {Array: array.Extend, is: alike}
 empty table: {any: table.Empty}
 array: {any: array.FromList}
-dict of pairs: {any: dicts.of_pairs, is: dict, gives: parts}
+dict of pairs: {any: dicts.of_pairs, is: dict}
 version: {Table: table.Version}
 unpacked: {any: lists.Unpacked, is: alike}
 # A loop through a container that its body changes keeps a cursor.
-loop start: {Table: dicts.loop_start, any: lists.loop_start, gives: new}
+loop start: {Table: dicts.loop_start, any: lists.loop_start}
 loop goes on: {Table: dicts.loop_goes_on, any: lists.loop_goes_on, by position: true}
-loop place: {Table: dicts.loop_place, any: lists.loop_place, gives: new}
-loop item: {Table: dicts.loop_item, any: lists.loop_item, gives: element, by position: true}
+loop place: {Table: dicts.loop_place, any: lists.loop_place}
+loop item: {Table: dicts.loop_item, any: lists.loop_item, by position: true}
 range size: {any: builtins.RangeSize}
 at least zero: {Int: builtins.AtLeastZero}
 root down: {any: arithmetic.RootDown}
 root up: {any: arithmetic.RootUp}
-lesser: {any: builtins.lesser, gives: choice}
-greater: {any: builtins.greater, gives: choice}
+lesser: {any: builtins.lesser, keeps: 0}
+greater: {any: builtins.greater, keeps: 0}
 padded: {any: strings.padded, is: str}
 in base: {any: strings.InBase}
-transposed: {any: builtins.transposed, gives: repeats}
+transposed: {any: builtins.transposed}
+ascending: {set: sets.ascending, is: list}
+item or default: {any: dicts.item_or_default, keeps: 0}
+next of iterator: {any: builtins.first, keeps: 1}
+moves on: {any: iterators.moves_on}
+current: {any: iterators.current}
+drained: {any: iterators.drained, is: list}
+lazy iter: {any: iterators.over, keeps: 0}
+lazy .keys: {any: iterators.over, keeps: 0}
+lazy .values: {any: iterators.values, keeps: 0}
+lazy .items: {any: iterators.pairs, keeps: 0}
+lazy map: {any: iterators.mapped, keeps: 0}
+lazy filter: {any: iterators.filtered, keeps: 0}
+lazy flatten: {any: iterators.flattened, keeps: 0}
+lazy enumerate: {any: iterators.numbered, keeps: 0}
+lazy reversed: {any: iterators.backwards, keeps: 0}
+lazy zip/2: {any: iterators.zipped, keeps: 0}
+lazy zip/3: {any: iterators.zipped_three, keeps: 0}
+lazy itertools.accumulate: {any: iterators.accumulated, keeps: 0}
+lazy itertools.chain: {any: iterators.chained, keeps: 0}
+lazy itertools.pairwise: {any: iterators.neighbours, keeps: 0}
 random below: {any: draws.Below}
 
 # Built-in functions
@@ -104,9 +121,9 @@ all: {any: builtins.all_of}
 any: {any: builtins.any_of}
 bin: {Int: strings.Binary}
 chr: {Int: strings.Character}
-dict: {any: dicts.dict_of, is: dict, gives: parts}
+dict: {any: dicts.dict_of, is: dict}
 divmod: {any: arithmetic.quotient_and_remainder}
-enumerate: {any: builtins.enumerated, gives: pairs, lazy: true}
+enumerate: {any: builtins.enumerated, lazy: true}
 float: {any: arithmetic.AsRatio}
 float/1: {Extended: infinity.as_ratio, any: arithmetic.AsRatio}
 hex: {Int: strings.Hexadecimal}
@@ -114,9 +131,9 @@ int: {any: arithmetic.whole}
 int/1: {Char: strings.DigitValue, any: arithmetic.whole}
 len/1: {List: sequence.Length, Array: array.Size, Table: table.Size, by position: true}
 list: {any: builtins.list_of, is: list}
-max: {any: builtins.greatest, gives: element}
-min: {any: builtins.least, gives: element}
-next: {any: builtins.first, gives: element}
+max: {any: builtins.greatest, keeps: 1}
+min: {any: builtins.least, keeps: 1}
+next: {any: builtins.first, keeps: 1}
 oct: {Int: strings.Octal}
 pow/3: {Int: arithmetic.ModularPower}
 range/1: {Int: builtins.below, is: tuple}
@@ -126,13 +143,13 @@ repr: {any: strings.representation, is: str}
 reversed: {any: builtins.reversed_of, is: list, lazy: true}
 round: {any: arithmetic.rounded}
 round/2: {Extended: infinity.rounded_to, any: arithmetic.rounded}
-set: {any: sets.set_of, is: set, gives: new}
+set: {any: sets.set_of, is: set}
 sorted: {any: builtins.sorted_of, is: list}
 str: {any: strings.text_of, is: str}
-sum: {any: builtins.total, gives: parts}
+sum: {any: builtins.total, keeps: 1}
 tuple: {any: builtins.list_of, is: tuple}
-zip/2: {any: builtins.zipped, gives: pairs, lazy: true}
-zip/3: {any: builtins.zipped_three, gives: pairs, lazy: true}
+zip/2: {any: builtins.zipped, lazy: true}
+zip/3: {any: builtins.zipped_three, lazy: true}
 
 # Methods of several kinds of value
 .clear: {list: lists.cleared, Table: dicts.cleared, changes: only}
@@ -140,35 +157,35 @@ zip/3: {any: builtins.zipped_three, gives: pairs, lazy: true}
 .count: {str: strings.Count, list: lists.count, tuple: lists.count}
 .index: {str: strings.Index, list: lists.index, tuple: lists.index}
 .index/3: {str: strings.index_from, list: lists.index, tuple: lists.index}
-.pop: {list: array.PopAt, dict: dicts.pop, changes: removes, by position: true}
-.pop/1: {list: array.PopLast, changes: removes, by position: true}
+.pop: {list: array.PopAt, dict: dicts.pop, changes: answers, by position: true, keeps: 1}
+.pop/1: {list: array.PopLast, changes: answers, by position: true}
 .remove: {list: lists.remove, set: sets.remove, changes: only}
-.update/2: {Counter: dicts.counted, dict: dicts.updated, set: sets.union, changes: merges}
+.update/2: {Counter: dicts.counted, dict: dicts.updated, set: sets.union, changes: only}
 
 # Lists and deques
-.append: {list: array.Append, changes: stores, by position: true}
-.appendleft: {list: array.Prepend, changes: stores, by position: true}
-.extend: {list: lists.extended, changes: merges, by position: true}
-.insert: {list: array.Insert, changes: stores, by position: true}
-.popleft: {list: array.PopFirst, changes: removes, by position: true}
+.append: {list: array.Append, changes: only, keeps: 1, by position: true}
+.appendleft: {list: array.Prepend, changes: only, keeps: 1, by position: true}
+.extend: {list: lists.extended, changes: only, by position: true}
+.insert: {list: array.Insert, changes: only, keeps: 1, by position: true}
+.popleft: {list: array.PopFirst, changes: answers, by position: true}
 .reverse: {list: list.Reverse, changes: only}
 .rotate: {list: lists.rotated, changes: only}
 .sort: {list: builtins.sorted_of, changes: only}
 
 # Dicts and counters
-.get: {dict: dicts.get, gives: element}
-.items: {dict: table.Items, gives: pairs, lazy: true}
-.keys: {dict: table.Keys, is: list, gives: new, lazy: true}
+.get: {dict: dicts.get, keeps: 1}
+.items: {dict: table.Items, lazy: true}
+.keys: {dict: table.Keys, is: list, lazy: true}
 .most_common: {Counter: dicts.most_common, is: list}
-.popitem: {dict: dicts.pop_last, changes: only, gives: elements}
-.setdefault: {dict: dicts.put_default, changes: stores, gives: element}
+.popitem: {dict: dicts.pop_last, changes: answers}
+.setdefault: {dict: dicts.put_default, changes: answers, keeps: 1}
 .subtract: {Counter: dicts.uncounted, changes: only}
 .total: {Counter: dicts.total}
 .values: {dict: dicts.values, is: list, lazy: true}
-dict.fromkeys: {any: dicts.from_keys, is: dict, gives: fills}
+dict.fromkeys: {any: dicts.from_keys, is: dict, keeps: 1}
 
 # Sets
-.add: {set: sets.add, changes: stores}
+.add: {set: sets.add, changes: only, keeps: 1}
 .difference: {set: sets.difference, is: alike}
 .difference_update: {set: sets.difference, changes: only}
 .discard: {set: sets.discard, changes: only}
@@ -208,8 +225,8 @@ dict.fromkeys: {any: dicts.from_keys, is: dict, gives: fills}
 .rjust: {str: strings.RightJustified}
 .rstrip: {str: strings.RightStripped}
 .rstrip/2: {str: strings.right_stripped, is: str}
-.split: {str: strings.split}
-.splitlines: {str: strings.Lines}
+.split: {str: strings.split, is: list}
+.splitlines: {str: strings.Lines, is: list}
 .startswith: {str: strings.starts_with}
 .strip: {str: strings.Stripped}
 .strip/2: {str: strings.stripped, is: str}
@@ -227,27 +244,27 @@ dict.fromkeys: {any: dicts.from_keys, is: dict, gives: fills}
 bisect.bisect: {any: algorithms.bisect_right, by position: true}
 bisect.bisect_left: {any: algorithms.bisect_left, by position: true}
 bisect.bisect_right: {any: algorithms.bisect_right, by position: true}
-bisect.insort: {list: algorithms.inserted_right, changes: stores, by position: true}
-bisect.insort_left: {list: algorithms.inserted_left, changes: stores, by position: true}
-bisect.insort_right: {list: algorithms.inserted_right, changes: stores, by position: true}
+bisect.insort: {list: algorithms.inserted_right, changes: only, keeps: 1, by position: true}
+bisect.insort_left: {list: algorithms.inserted_left, changes: only, keeps: 1, by position: true}
+bisect.insort_right: {list: algorithms.inserted_right, changes: only, keeps: 1, by position: true}
 collections.Counter: {any: dicts.counter_of, is: Counter}
 collections.deque: {any: builtins.list_of, is: list}
 copy.copy: {List: lists.Copy, Array: array.Copy, Table: table.Copy, is: alike}
-functools.reduce: {any: algorithms.reduced, gives: repeats}
+functools.reduce: {any: algorithms.reduced, keeps: 2}
 heapq.heapify: {list: algorithms.heapified, changes: only, by position: true}
-heapq.heappop: {list: algorithms.heap_pop, changes: removes, by position: true}
-heapq.heappush: {list: algorithms.heap_push, changes: stores, by position: true}
-heapq.heappushpop: {list: algorithms.heap_push_pop, changes: stores, gives: element, by position: true}
-heapq.heapreplace: {list: algorithms.heap_replace, changes: stores, gives: element, by position: true}
+heapq.heappop: {list: algorithms.heap_pop, changes: answers, by position: true}
+heapq.heappush: {list: algorithms.heap_push, changes: only, keeps: 1, by position: true}
+heapq.heappushpop: {list: algorithms.heap_push_pop, changes: answers, keeps: 1, by position: true}
+heapq.heapreplace: {list: algorithms.heap_replace, changes: answers, keeps: 1, by position: true}
 heapq.nlargest: {any: algorithms.largest, is: list}
 heapq.nsmallest: {any: algorithms.smallest, is: list}
-itertools.accumulate: {any: algorithms.accumulated, is: list, gives: repeats, lazy: true}
+itertools.accumulate: {any: algorithms.accumulated, is: list, lazy: true}
 itertools.chain: {any: algorithms.chained, is: list, lazy: true}
-itertools.combinations: {any: algorithms.combinations, gives: repeats, lazy: true}
-itertools.pairwise: {any: algorithms.neighbours, gives: repeats, lazy: true}
-itertools.permutations: {any: algorithms.permutations, gives: repeats, lazy: true}
-itertools.product/1: {any: algorithms.powers, gives: repeats, lazy: true}
-itertools.product/2: {any: algorithms.pairs, gives: repeats, lazy: true}
+itertools.combinations: {any: algorithms.combinations, lazy: true}
+itertools.pairwise: {any: algorithms.neighbours, lazy: true}
+itertools.permutations: {any: algorithms.permutations, lazy: true}
+itertools.product/1: {any: algorithms.powers, lazy: true}
+itertools.product/2: {any: algorithms.pairs, lazy: true}
 math.ceil/1: {Int: arithmetic.whole, Ratio: arithmetic.Ceiling}
 math.comb: {Int: arithmetic.Choices}
 math.fabs: {Ratio: arithmetic.AbsRatio}
@@ -262,7 +279,7 @@ math.perm/2: {Int: arithmetic.arrangements}
 math.pow: {Ratio: arithmetic.RatioPower}
 math.prod: {any: arithmetic.product}
 math.trunc/1: {Ratio: arithmetic.whole}
-random.choice: {any: draws.one_of, gives: element}
-random.randint: {any: draws.between, gives: new}
+random.choice: {any: draws.one_of}
+random.randint: {any: draws.between}
 random.sample: {any: draws.some_of, is: list}
 random.shuffle: {list: draws.shuffled, changes: only}

@@ -13,14 +13,14 @@ class Entry:
     # By the family of the first operand, as `module.Task`.
     tasks: Mapping[str, str]
     changes: str = ""
-    gives: str = ""
+    keeps: int | None = None
     view: str = ""
     is_lazy: bool = False
     by_position: bool = False
 
     @property
     def has_result(self) -> bool:
-        return not self.changes or self.changes == "removes" or bool(self.gives)
+        return self.changes != "only"
 
 
 @cache
@@ -29,7 +29,7 @@ def entries() -> dict[str, Entry]:
     return {
         name: Entry(
             changes=line.pop("changes", ""),
-            gives=line.pop("gives", ""),
+            keeps=line.pop("keeps", None),
             view=line.pop("is", ""),
             is_lazy=line.pop("lazy", False),
             by_position=line.pop("by position", False),

@@ -9,12 +9,12 @@ from random import Random
 from lspdsl.core.types import Type
 from lspdsl.errors import LimitError
 from lspdsl.language import typed_ast as tast
+from lspdsl.language.analysis.call_graph import CallGraph, callees_in
 from lspdsl.language.checker.input_blocks import InputsBlock
 from lspdsl.language.checker.subtyping import fits
 from lspdsl.language.modules import Module
 from lspdsl.language.syntax import ast
 from lspdsl.reference.cycles import QUICK_STEPS, endless_part
-from lspdsl.verification.call_graph import CallGraph, callees_in
 from lspdsl.verification.dictionary import Dictionary
 from lspdsl.verification.enumeration import Arguments, all_inputs, combinations_of
 from lspdsl.verification.fuzzing import LONG_LIMITS, Budget, Fuzzer, Interpreter, try_each

@@ -60,16 +60,17 @@ def values(d):
 def same(a, b):
     return len(a) == len(b) and all(key in b and b[key] == value for key, value in Items(a))
 
+# The cursor has the keys that are left, and the version that the latest round began with.
 def loop_start(d):
-    return [*d], Version(d)
+    return [*d], []
 
 def loop_goes_on(d, cursor):
-    if cursor[1] != Version(d):
+    if not isEmpty(cursor[1]) and read(cursor[1]) != Version(d):
         fail "the keys changed while a loop went through them"
     return not isEmpty(cursor[0])
 
 def loop_place(d, cursor):
-    return read(cursor[0]), (leftShift(cursor[0]), cursor[1])
+    return read(cursor[0]), (leftShift(cursor[0]), [Version(d)])
 
 def loop_item(d, key):
     return key
@@ -115,3 +116,12 @@ def most_common(counter, n=None):
 
 def total(counter):
     return sum(values(counter))
+
+# Reading a `defaultdict`. Here `d` is the cell, which is overwritten.
+def item_or_default(d, key, factory):
+    entries = Entries(d, path_of(key))
+    if not isEmpty(entries):
+        return Value(entries)
+    value = factory()
+    d[key] = value
+    return value

@@ -50,3 +50,13 @@ def is_disjoint(s, items):
 
 def same(a, b):
     return len(a) == len(b) and is_superset(a, b)
+
+# Python promises no order for a set. Here it is ascending, with `None` last.
+def ascending(s):
+    present, absent = [], []
+    for item in unordered(s):
+        if item is None:
+            absent = [item]
+        else:
+            present = [item, *present]
+    return sorted(present) + absent

@@ -12,11 +12,12 @@ from lspdsl.core.types import (
     NAT,
     Signature,
     Type,
+    TypeVariable,
     Variant,
     parts,
     substitute,
 )
-from lspdsl.errors import SpecError
+from lspdsl.errors import Span, SpecError
 from lspdsl.language import prelude
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
@@ -27,10 +28,13 @@ from lspdsl.language.checker import (
     intrinsics,
     operators,
     records,
+    sharing,
 )
 from lspdsl.language.checker.annotations import declared_member
 from lspdsl.language.checker.containers import (
+    content_in,
     is_container,
+    is_iterator,
     view_of,
 )
 from lspdsl.language.checker.context import (
@@ -38,7 +42,7 @@ from lspdsl.language.checker.context import (
     Typed,
     opaque,
 )
-from lspdsl.language.checker.conversions import coerce
+from lspdsl.language.checker.conversions import coerce, not_none
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.subtyping import expected_bindings, pythonic
@@ -47,9 +51,10 @@ from lspdsl.language.desugar.nodes import (
     Builtin,
     Closure,
     Default,
+    Function,
     Invoke,
+    Shared,
     by_position,
-    root_of,
 )
 from lspdsl.language.names import Declared, find, unknown_name
 from lspdsl.language.syntax import ast
@@ -58,9 +63,9 @@ _OPERANDS: dict[str, Type] = {"ord": CHAR, "chr": terms.ANY_NUMBER, "asNat": DIG
 
 
 def call(context: Context, node: ast.Call, expected: Sequence[Type | None]) -> list[Typed]:
-    name = node.name.text
     if isinstance(node, Apply):
         return _apply(context, node)
+    name = node.name.text
     if declared := find(context.module, node.name, ["task"]):
         task = context.program.task(declared)
         arguments, hinted = _arguments(context, node, task.signature, expected)
@@ -103,11 +108,14 @@ def _arguments(
     hinted = expected_bindings(signature.results, expected)
     bound = dict.fromkeys(signature.variables, cast(Type, NOTHING)) | hinted
     arguments = zip(node.arguments, signature.parameter_types, strict=False)
+
+    def argument(written: ast.Node, type_: Type) -> Typed:
+        typed = expressions.value(context, written, substitute(type_, bound))
+        # A `T` may be put into a list or a record.
+        return sharing.share(context, typed) if isinstance(type_, TypeVariable) else typed
+
     return [
-        None
-        if isinstance(each, Default)
-        else expressions.value(context, each, substitute(type_, bound))
-        for each, type_ in arguments
+        None if isinstance(n, Default) else argument(n, type_) for n, type_ in arguments
     ], hinted
 
 
@@ -123,17 +131,41 @@ def record(
 
 
 def invoke(context: Context, node: Invoke, expected: Sequence[Type | None]) -> list[Typed]:
-    function = node.function
-    if not function.is_template:
-        task = context.program.callee(function, node.is_outside)
-        arguments, hinted = _arguments(context, node, task.signature, expected)
-        return calls.call_task(context, node.span, task, arguments, hinted)
-    given = [
-        None if isinstance(each, Default) else expressions.value(context, each)
-        for each in node.arguments
-    ]
+    function, count = node.function, len(node.function.captures)
+    if function.is_template:
+        return _call_instance(context, node.span, function, _each(context, node.arguments))
+    caller = context.function
+    task = context.program.callee(function, bool(caller and caller.is_in_assertion))
+    own = replace(node, arguments=node.arguments[count:])
+    arguments, hinted = _arguments(context, own, task.signature, expected)
+    if caller and caller.is_sharing and not isinstance(caller.source, ast.Return):
+        given = _filled(context, function, [*_each(context, node.arguments[:count]), *arguments])
+        types = [narrow(context, each).type for each in given]
+        if context.program.instances.shares_with(context, function, types, node.span):
+            return calls.call_template(context, node.span, function, given)
+    return calls.call_task(context, node.span, task, arguments, hinted)
+
+
+def _each(context: Context, arguments: Sequence[ast.Node]) -> list[Typed | None]:
+    return [None if isinstance(n, Default) else expressions.value(context, n) for n in arguments]
+
+
+def _filled(context: Context, function: Function, given: Sequence[Typed | None]) -> list[Typed]:
     filled = context.program.with_defaults(context, function, given)
-    return calls.call_template(context, node.span, function, filled)
+    for position, (name, each) in enumerate(zip(function.inputs, filled, strict=True)):
+        if given[position] is None and not function.is_template:
+            what = f"the default of `{name}`, which Python keeps for the next call,"
+            filled[position] = sharing.share_constant(context, each, what)
+        elif name not in function.owned and position >= len(function.captures):
+            # The callee would do so, but then be built once more for a new container.
+            filled[position] = sharing.share(context, each)
+    return filled
+
+
+def _call_instance(
+    context: Context, span: Span, function: Function, given: Sequence[Typed | None]
+) -> list[Typed]:
+    return calls.call_template(context, span, function, _filled(context, function, given))
 
 
 def closure(context: Context, node: Closure) -> Typed:
@@ -148,50 +180,61 @@ def closure(context: Context, node: Closure) -> Typed:
 
 def _apply(context: Context, node: Apply) -> list[Typed]:
     """A call of a function that was passed in."""
-    if node.name.text not in context.scope.names:
+    if isinstance(node.name, ast.Name) and node.name.text not in context.scope.names:
         title = f"{node.name.span.quoted()} is a variable here, and is not bound yet"
         raise SpecError.at(node.name.span, title, "give the variable another name")
-    held = expressions.value(context, node.name)
+    held = not_none(context, expressions.value(context, node.name))
+    if held.type == NOTHING:
+        return [held]
     if not (function := context.program.instances.closure_function(held.type)):
         title = f"{node.name.span.quoted()} is {describe(held.type)}, and cannot be called"
         raise SpecError.at(node.name.span, title, "give the variable another name")
     (member,) = cast(Variant, held.type).cases
-    captured = [opaque(records.field(held.node, member, n)) for n in range(len(function.captures))]
+    first, later = records.shared(context, held.node)
+    count = len(function.captures)
+    captured = [opaque(records.field(later if n else first, member, n)) for n in range(count)]
     placed = by_position(node.span, function.name, function.parameters, node.arguments)
-    given = [
-        None if isinstance(each, Default) else expressions.value(context, each) for each in placed
-    ]
-    filled = context.program.with_defaults(context, function, [*captured, *given])
-    return calls.call_template(context, node.span, function, filled)
+    return _call_instance(context, node.span, function, [*captured, *_each(context, placed)])
 
 
 def builtin(context: Context, node: Builtin) -> Typed:
-    if node.name == "bool" and len(node.arguments) == 1:
-        return conditions.condition(context, node.arguments[0])
-    if node.name == "unordered":
-        return expressions.sequence(context, node)
-    if node.name == "isinstance":
-        subject, *names = node.arguments
-        types = [name for name in names if isinstance(name, ast.Text)]
-        return intrinsics.is_instance(
-            context, node.span, expressions.value(context, subject), types
-        )
-    given = [
-        expressions.value(context, each)
-        for each in node.arguments
-        if not isinstance(each, ast.Keyword)
-    ]
-    keywords = {
-        k: expressions.value(context, k.value) for k in node.arguments if isinstance(k, ast.Keyword)
-    }
-    if node.changes == "stores" and len(given) > 1 and _has_stated_type(context, node.arguments[0]):
-        given[1:] = _held_to_the_container(context, given[0].type, given[1:])
+    match node.name, node.arguments:
+        case "bool", [operand]:
+            return conditions.condition(context, operand)
+        case "isinstance" | "type is", [subject, *names]:
+            types = [name for name in names if isinstance(name, ast.Text)]
+            value = expressions.value(context, subject)
+            return intrinsics.is_instance(context, node.span, value, types, node.name == "type is")
+        case "variable", [Shared() as variable, *first]:
+            values = [sharing.share(context, expressions.value(context, each)) for each in first]
+            return sharing.new_variable(context, variable, values)
+        case "store", [Shared() as variable, written]:
+            value = sharing.share(context, expressions.value(context, written))
+            return sharing.store(context, variable, expressions.cell_of(context, variable), value)
+    pairs = list(zip(node.arguments, operands(context, node), strict=True))
+    given = [typed for each, typed in pairs if not isinstance(each, ast.Keyword)]
+    keywords = {each: typed for each, typed in pairs if isinstance(each, ast.Keyword)}
+    if node.name == "next of iterator" and not (
+        is_iterator(given[0].type) or given[0].type == NOTHING
+    ):
+        raise SpecError.at(given[0].span, "`next` takes an iterator", "write `next(iter(xs))`")
     return intrinsics.call(context, node.span, node.name, given, keywords)
 
 
+def operands(context: Context, node: Builtin) -> list[Typed]:
+    written = [each.value if isinstance(each, ast.Keyword) else each for each in node.arguments]
+    values = [expressions.value(context, each) for each in written]
+    stores = node.changes and len(values) > 1 and node.keeps(1)
+    if stores and _has_stated_type(context, node.arguments[0]):
+        values[1:] = _held_to_the_container(context, content_in(values[0].type), values[1:])
+    return [
+        sharing.share(context, each) if node.keeps(n) else each for n, each in enumerate(values)
+    ]
+
+
 def _has_stated_type(context: Context, place: ast.Node) -> bool:
-    root = root_of(place)
-    return bool(root and getattr(context.scope.names.get(root.text), "stated", None))
+    bound = context.scope.names.get(place.text) if isinstance(place, ast.Name) else None
+    return bool(getattr(bound, "stated", None))
 
 
 def _held_to_the_container(context: Context, container: Type, given: list[Typed]) -> list[Typed]:

@@ -30,5 +30,5 @@ def check_property(context: Context, function: Function) -> tast.Property:
         raise SpecError.at(function.span, title, "add an `assert`")
     body: tast.Block = []
     tasks.bind_parameters(context, parameters, body)
-    BodyChecker(context, ()).block(function.body, body)
+    BodyChecker(context, ()).block((*function.entry, *function.body), body)
     return tast.Property(function.span, function.name, parameters, body)

@@ -8,6 +8,8 @@ from lspdsl.core.symbols import NOTHING
 from lspdsl.core.types import (
     NAT,
     Type,
+    holds_cells,
+    is_cell,
     is_optional,
     is_tuple,
     optional,
@@ -15,7 +17,8 @@ from lspdsl.core.types import (
 )
 from lspdsl.errors import Span, SpecError, plural
 from lspdsl.language import typed_ast as tast
-from lspdsl.language.checker import subscripts
+from lspdsl.language.checker import applications, sharing, subscripts
+from lspdsl.language.checker.containers import is_changeable
 from lspdsl.language.checker.context import (
     Binding,
     Context,
@@ -25,15 +28,16 @@ from lspdsl.language.checker.context import (
     opaque,
     types_of,
 )
-from lspdsl.language.checker.conversions import coerce, items_of, present, working
+from lspdsl.language.checker.conversions import coerce, items_of, not_none, present, working
 from lspdsl.language.checker.expressions import bindable, several, value
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.subtyping import (
     fits,
     is_counter,
+    refined,
 )
 from lspdsl.language.desugar import nodes
-from lspdsl.language.desugar.nodes import Builtin
+from lspdsl.language.desugar.nodes import Builtin, Change
 from lspdsl.language.syntax import ast
 
 
@@ -47,14 +51,17 @@ def assign(context: Context, node: ast.Assign, into: tast.Block) -> None:
         else getattr(context.scope.names.get(name), "stated", None)
         for name in names
     ]
+    if isinstance(node, Change) and _changed_in_place(context, node, into):
+        return
     if isinstance(target, ast.Tuple):
-        values = unpacked(context, node.value, stated, into)
+        values = unpacked(context, node.value, stated, into, keeps_cells=True)
     else:
         held = getattr(context.scope.names.get(names[0]), "type", None)
-        # A name that holds a `Nat` keeps to those in `n = n - 1`.
+        # Reassigning a `Nat` variable keeps its type, as in `n = n - 1`.
         hint = NOTHING if held == NAT and not is_counter(held) else None
         typed = value(context, node.value, stated[0] or hint)
-        values = [coerce(context, typed, stated[0]) if stated[0] else typed]
+        values = [_fitted(context, typed, stated[0], keeps_cells=True)]
+    stated = [each and refined(each, t) for each, t in zip(stated, types_of(values), strict=True)]
     into.append(tast.Assign(node.span, tuple(names), nodes_of(values)))
     bound = {
         name: Binding(wanted or type_, typed.term, wanted)
@@ -65,6 +72,51 @@ def assign(context: Context, node: ast.Assign, into: tast.Block) -> None:
     hold_for_use(context, list(bound), into, node.span)
 
 
+def _changed_in_place(context: Context, node: Change, into: tast.Block) -> bool:
+    """Carries the change out if the container is in a cell. Otherwise its name is bound again."""
+    function, receiver = context.function, value(context, node.receiver)
+    cell = not_none(context, receiver) if holds_cells(receiver.type) else receiver
+    if not is_cell(cell.type):
+        inner = parts(cell.type)[0] if is_optional(cell.type) else cell.type
+        is_known = not function or function.module.is_library or function.is_sharing
+        if (
+            function
+            and not is_known
+            and is_changeable(inner)
+            and node.receiver.text not in function.private
+        ):
+            context.program.findings.sharing.add(function.root.source)
+        return False
+    # The operands may change the container themselves, so it is read after them.
+    names = [ast.Name(each.span, context.hidden_name()) for each in node.call.arguments]
+    operands = [cell, *applications.operands(context, node.call)[1:]]
+    for name, operand in zip(names, operands, strict=True):
+        bind(context, name.text, operand, into)
+    written = zip(node.call.arguments, names, strict=True)
+    arguments = (replace(a, value=n) if isinstance(a, ast.Keyword) else n for a, n in written)
+    new = value(context, replace(node.call, arguments=tuple(arguments)))
+    if results := ast.items_of(node.targets[0])[1:]:
+        bind(context, pair := context.hidden_name(), new, into)
+        new, result = _taken_apart(context, value(context, ast.Name(node.span, pair)), 2, into)
+        bind(context, bindable(results[0]), result, into)
+    if new.type != NOTHING:
+        into.append(sharing.overwrite(context, value(context, names[0]), new))
+    else:
+        bind(context, "_", new, into)
+    return True
+
+
+def bind(context: Context, name: str, typed: Typed, into: tast.Block) -> None:
+    into.append(tast.Assign(typed.span, (name,), (typed.node,)))
+    context.scope = context.scope.bind({name: Binding(typed.type, typed.term)})
+
+
+def _fitted(context: Context, typed: Typed, wanted: Type | None, keeps_cells: bool) -> Typed:
+    if wanted is None:
+        return typed
+    return coerce(context, typed, refined(wanted, typed.type) if keeps_cells else wanted)
+
+
 def held_as(context: Context, name: str, type_: Type) -> Type:
     arrays = context.function.arrays if context.function else {}
     return working(context, type_, arrays.get(name, frozenset()))
@@ -73,15 +125,18 @@ def held_as(context: Context, name: str, type_: Type) -> Type:
 def hold_for_use(
     context: Context, names: Sequence[str], into: tast.Block, span: Span | None = None
 ) -> None:
-    """Converts the lists that are used by position to arrays, and dicts and sets to tables."""
+    """Puts shared containers in cells, lists that are used by position in arrays, and dicts and
+    sets in tables."""
+    if not (function := context.function):
+        return
     for name in names:
-        bound = context.scope.names.get(name)
-        if (
-            isinstance(bound, Binding)
-            and context.function
-            and (held := held_as(context, name, bound.type)) != bound.type
-        ):
-            place = span or context.function.span
+        bound, place = context.scope.names.get(name), span or function.span
+        if not isinstance(bound, Binding):
+            continue
+        held = sharing.shared_type(context, bound.type, (place, (name,)), name in function.owned)
+        if held != bound.type and name in function.constants:
+            sharing.refuse_if_changed(context, place, f"the constant `{ast.as_written(name)}`")
+        if (held := held_as(context, name, held)) != bound.type:
             typed = coerce(context, Typed(tast.Variable(place, bound.type, name), bound.term), held)
             into.append(tast.Assign(place, (name,), (typed.node,)))
             context.scope = context.scope.bind(
@@ -105,10 +160,17 @@ def results(
 ) -> list[Typed]:
     """What `return` gives."""
     if len(wanted) > 1:
-        return unpacked(context, node, wanted, into)
+        return unpacked(context, node, wanted, into, context.is_instance)
     if wanted:
         typed = value(context, node, wanted[0])
-        return [coerce(context, typed, wanted[0]) if wanted[0] else narrow(context, typed)]
+        # The library may put the result of a function that it is given into a container.
+        if context.function and context.function.is_passed:
+            typed = sharing.share(context, typed)
+        return [
+            _fitted(context, typed, wanted[0], context.is_instance)
+            if wanted[0]
+            else narrow(context, typed)
+        ]
     if isinstance(node, Builtin) and node.name == "None":
         return []
     values = several(context, node, ())
@@ -122,7 +184,11 @@ def results(
 
 
 def unpacked(
-    context: Context, node: ast.Node, wanted: Sequence[Type | None], into: tast.Block
+    context: Context,
+    node: ast.Node,
+    wanted: Sequence[Type | None],
+    into: tast.Block,
+    keeps_cells: bool,
 ) -> list[Typed]:
     """A value for each wanted type: from `a, b`, a call's results, a tuple or a list."""
     values = several(context, node, wanted)
@@ -141,7 +207,7 @@ def unpacked(
     ):
         return values
     pairs = zip(one_by_one(context, values, into), wanted, strict=True)
-    return [coerce(context, typed, type_) if type_ else typed for typed, type_ in pairs]
+    return [_fitted(context, typed, type_, keeps_cells) for typed, type_ in pairs]
 
 
 def one_by_one(context: Context, values: list[Typed], into: tast.Block) -> list[Typed]:

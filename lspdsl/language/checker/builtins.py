@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from lspdsl.core.symbols import BOOL, NOTHING
-from lspdsl.core.types import NUMBER_TYPES, ListType, Type, is_tuple, parts
+from lspdsl.core.types import NUMBER_TYPES, ListType, Type, is_cell, is_tuple, parts
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import prelude
 from lspdsl.language.checker.calls import as_one, call_task, call_template
+from lspdsl.language.checker.cells import class_of
 from lspdsl.language.checker.containers import (
     is_array,
     is_character,
     is_container,
     is_extended,
+    is_iterator,
     is_table,
     is_wrapper,
     view_of,
@@ -19,7 +21,7 @@ from lspdsl.language.checker.containers import (
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed
-from lspdsl.language.checker.conversions import coerce, present, unwrapped, working
+from lspdsl.language.checker.conversions import coerce, loaded, present, unwrapped, working
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.subtyping import counter, fits, join, number_rank
@@ -43,6 +45,8 @@ def families(type_: Type) -> Iterator[str]:
     if view:
         yield from (view, "dict") if view == "Counter" else (view,)
         yield "Array" if is_array(type_) else "Table" if is_table(type_) else "List"
+    elif is_iterator(type_):
+        yield "Iterator"
     elif is_extended(type_):
         yield "Extended"
     elif number_rank(type_) >= 0 or fits(type_, BOOL):
@@ -61,6 +65,11 @@ def call_builtin(
     if name.startswith("random.") and not context.program.can_draw:
         title = f"only an `inputs` block can draw at random, as `{name}` does"
         raise SpecError.at(span, title, "a task gives one answer: pass the choice in")
+    # An iterator that has a name is not used up by one that is made from it.
+    if any(is_iterator(each.type) for each in arguments) and prelude.entry(
+        f"lazy {name}", len(arguments)
+    ):
+        name = f"lazy {name}"
     entry = prelude.entry(name, len(arguments))
     if not entry:
         title = f"`{name}` cannot take {len(arguments)} arguments"
@@ -68,6 +77,8 @@ def call_builtin(
     family, first = "any", None
     if arguments:
         first = narrow(context, arguments[0])
+        if entry.keeps != 0:
+            first = _as_a_value(name, entry, first)
         if first.type == NOTHING:
             # No run gets past this operand, such as an element of an empty list.
             return first
@@ -91,6 +102,14 @@ def call_builtin(
     return _viewed(result, entry, view_of(first.type) if first else "")
 
 
+def _as_a_value(name: str, entry: prelude.Entry, first: Typed) -> Typed:
+    """The library works on what a cell holds."""
+    if is_cell(first.type) and class_of(first.type).factory and entry.view == "alike":
+        title = f"`{name.lstrip('.')}` would lose the default of this `defaultdict`"
+        raise SpecError.at(first.span, title, "make a `dict(...)` of it first")
+    return loaded(first)
+
+
 def _dispatched(
     context: Context, name: str, entry: prelude.Entry, first: Typed
 ) -> tuple[str, Typed]:
@@ -98,6 +117,7 @@ def _dispatched(
         first = coerce(context, first, working(context, first.type))
         if name not in ("present", "finite"):
             first = present(context, first)
+            first = coerce(context, first, working(context, first.type))
     family = next((each for each in families(first.type) if each in entry.tasks), None)
     if not family and is_wrapper(first.type):
         return _dispatched(context, name, entry, unwrapped(context, first))

@@ -24,6 +24,7 @@ from lspdsl.language.checker.containers import (
     SEQUENCES,
     is_array,
     is_container,
+    is_iterator,
     is_structure,
     is_table,
     linked,
@@ -32,7 +33,7 @@ from lspdsl.language.checker.containers import (
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed, is_spread, opaque
-from lspdsl.language.checker.conversions import coerce, is_natural_literal, none_of, present
+from lspdsl.language.checker.conversions import coerce, is_natural_literal, loaded, none_of, present
 from lspdsl.language.checker.descriptions import VIEW_HINT, describe, mixes_views
 from lspdsl.language.checker.numerals import note_dms_call
 from lspdsl.language.checker.range_test import narrow, retyped
@@ -121,7 +122,11 @@ def _is_numeral(typed: Typed) -> bool:
 
 
 def _as_asked(context: Context, typed: Typed, parameter: Type) -> Typed:
-    """A tuple or a range can be passed as a list."""
+    """A tuple, a range or an iterator can be passed as a list."""
+    if is_container(parameter):
+        typed = loaded(typed)
+        if is_iterator(typed.type):
+            typed = context.program.builtin(context, "drained", typed)
     if view_of(parameter) != "list" or view_of(typed.type) != "tuple":
         return typed
     if (whole := join(typed.type, ListType(NOTHING, "Tuple"))) is None:

@@ -13,6 +13,7 @@ from lspdsl.core.types import (
     Type,
     TypeVariable,
     Variant,
+    holds_cells,
     is_optional,
     is_tuple,
     optional,
@@ -27,6 +28,7 @@ from lspdsl.language.checker.containers import (
     element_type,
     is_character,
     is_container,
+    is_iterator,
     is_structure,
     is_table,
     linked,
@@ -34,7 +36,7 @@ from lspdsl.language.checker.containers import (
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed, opaque
-from lspdsl.language.checker.conversions import coerce, present, unwrapped, working
+from lspdsl.language.checker.conversions import coerce, copied, loaded, present, unwrapped, working
 from lspdsl.language.checker.descriptions import VIEW_HINT, describe, kinds_of, mixes_views
 from lspdsl.language.checker.operators import as_number, on_symbols, one_kind, refuse_bare_digits
 from lspdsl.language.checker.range_test import narrow, retyped
@@ -70,6 +72,7 @@ def negated(span: Span, condition: Typed) -> Typed:
 
 def as_condition(context: Context, typed: Typed) -> Typed:
     """Python's truth: zero, `None` and whatever is empty are false."""
+    typed = loaded(typed)
     span, type_ = typed.span, typed.type
     if type_ == NOTHING:
         return Typed(typed.node, terms.unknown(BOOL))
@@ -124,8 +127,19 @@ def membership(span: Span, operand: Typed, symbols: SymbolSet) -> Typed:
 
 def comparison(context: Context, span: Span, name: str, left: Typed, right: Typed) -> Typed:
     is_equality = name in ("==", "!=")
+    if (
+        is_equality
+        and optional(NOTHING) in (left.type, right.type)
+        and holds_cells(left.type, right.type)
+    ):
+        same = identity(
+            context, span, *sorted((left, right), key=lambda side: not holds_cells(side.type))
+        )
+        return same if name == "==" else negated(span, same)
     if not is_equality:
         left, right = present(context, left), present(context, right)
+    if holds_cells(left.type, right.type):
+        left, right = (_compared(context, side) for side in (left, right))
     if bottom := next((side for side in (left, right) if side.type == NOTHING), None):
         return as_condition(context, bottom)
     left, right = _as_character(left, right.type), _as_character(right, left.type)
@@ -146,6 +160,11 @@ def comparison(context: Context, span: Span, name: str, left: Typed, right: Type
         return call_builtin(context, span, f"set {name}", [left, right])
     refuse_bare_digits(name, left, right)
     return _by_order(context, span, name, left, right)
+
+
+def _compared(context: Context, side: Typed) -> Typed:
+    """Comparing two containers does not make them the same, so no cell takes part in it."""
+    return copied(context, loaded(side))
 
 
 def _as_character(text: Typed, other: Type) -> Typed:
@@ -258,6 +277,10 @@ def containment(context: Context, span: Span, item: Typed, items: Typed) -> Type
     if bottom := next((side for side in (item, items) if side.type == NOTHING), None):
         return as_condition(context, bottom)
     view = view_of(items.type)
+    if is_iterator(items.type):
+        return call_builtin(context, span, "in", [items, item])
+    if not is_table(items.type):
+        item, items = _compared(context, item), copied(context, items)
     if not view and items.type != NAT:
         title = f"`in` needs a list or a set of symbols, not {describe(items.type)}"
         raise SpecError.at(items.span, title, "a set looks like `'a'..'z' | '_'`")

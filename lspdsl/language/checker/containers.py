@@ -10,22 +10,24 @@ from typing import TypeGuard
 from lspdsl.core.symbols import CHAR, NOTHING, SymbolSet
 from lspdsl.core.types import (
     LIBRARY_PREFIX,
-    NUMBER_TYPES,
     ListType,
     Type,
-    TypeVariable,
     Variant,
+    is_cell,
     is_optional,
     is_text,
     is_tuple,
     parts,
     tuple_type,
 )
+from lspdsl.language.checker.cells import class_of
+from lspdsl.language.checker.cells import with_parts as with_parts
 
 ARRAY = f"{LIBRARY_PREFIX}array.Array"
 TABLE = f"{LIBRARY_PREFIX}table.Table"
 EXTENDED = f"{LIBRARY_PREFIX}infinity.Extended"
 
+ITERATOR = f"{LIBRARY_PREFIX}iterators.Iterator"
 SEQUENCES = ("list", "str", "tuple")
 _VIEWS = {"Stack": "stack", "Tuple": "tuple", "Dict": "dict", "Set": "set"}
 # A list of characters is told from a text by having no kind.
@@ -85,12 +87,6 @@ def element_type(container: Type) -> Type:
     return tuple_type(*parts(container)) if is_dict else parts(container)[0]
 
 
-def with_parts(type_: Type, new: list[Type]) -> Type:
-    if isinstance(type_, ListType):
-        return replace(type_, element=new[0])
-    return replace(type_, arguments=tuple(new)) if isinstance(type_, Variant) else type_
-
-
 def is_structure(type_: Type) -> bool:
     """Whether a value can be converted part by part, as that of a user's enum cannot."""
     return is_container(type_) or is_tuple(type_) or is_wrapper(type_)
@@ -103,15 +99,26 @@ def linked(type_: Type) -> Type:
     return type_
 
 
-def plain(type_: Type) -> Type:
+def plain(type_: Type, inside: tuple[Type, ...] = ()) -> Type:
+    """With linked lists and no cells, unless it holds itself."""
+    if is_cell(type_):
+        cells = class_of(type_)
+        return type_ if cells.type in inside else plain(cells.content, (*inside, cells.type))
     type_ = linked(type_)
-    return with_parts(type_, list(map(plain, parts(type_)))) if is_structure(type_) else type_
+    if not is_structure(type_):
+        return type_
+    return with_parts(type_, [plain(part, inside) for part in parts(type_)])
 
 
-def is_mutable(type_: Type) -> bool:
-    """Whether Python could change a value of this type, or one inside it."""
-    if view_of(type_) in ("list", "dict", "set", "Counter") or isinstance(type_, TypeVariable):
-        return True
-    if is_structure(type_):
-        return any(map(is_mutable, parts(type_)))
-    return isinstance(type_, Variant) and type_ not in NUMBER_TYPES
+def is_changeable(type_: Type) -> bool:
+    """Whether it is the value of a container that Python can change in place."""
+    return view_of(type_) in ("list", "dict", "set", "Counter")
+
+
+def is_iterator(type_: Type) -> bool:
+    return isinstance(type_, Variant) and type_.enum == ITERATOR
+
+
+def content_in(type_: Type) -> Type:
+    """The type of a container, whether or not it is in a cell."""
+    return class_of(type_).content if is_cell(type_) else type_

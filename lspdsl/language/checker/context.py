@@ -12,7 +12,8 @@ from lspdsl.errors import Diagnostic, Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis.terms import Facts, Term, assuming, constant, unknown
 from lspdsl.language.checker.annotations import TypeReader
-from lspdsl.language.desugar.nodes import Function
+from lspdsl.language.checker.cells import Heap
+from lspdsl.language.desugar.nodes import Findings, Function
 from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared
 from lspdsl.language.syntax import ast
@@ -88,6 +89,13 @@ def already_reported() -> SpecError:
     return SpecError([])
 
 
+class Snapshot(NamedTuple):
+    # What the loop goes through: as it is written, and the cells that this reads.
+    span: Span
+    items: Sequence[tast.Node] | Type
+    body: Sequence[tast.Node]
+
+
 class Instances(Protocol):
     """The tasks that are made for the types that they are used with."""
 
@@ -100,6 +108,11 @@ class Instances(Protocol):
         variable: Type | None,
     ) -> tast.Task:
         """A `def` for arguments of these types, or wider ones."""
+
+    def shares_with(
+        self, caller: "Context", function: Function, types: Sequence[Type], span: Span
+    ) -> bool:
+        """Whether a call of a task passes or returns what its signature cannot say."""
 
     def of_equality(self, caller: "Context", record: Variant, span: Span) -> tast.Task: ...
 
@@ -115,8 +128,10 @@ class Declarations(Protocol):
     can_draw: bool
     functions: dict[tast.Task, Function]
 
-    # The nodes whose values Python could change, for the alias analysis.
-    mutable: set[ast.Node]
+    heap: Heap
+    findings: Findings
+    # Loops whose items are computed first, which is right unless their bodies change those.
+    snapshots: list[Snapshot]
 
     @property
     def instances(self) -> Instances: ...
@@ -168,6 +183,11 @@ class Context:
     in_assertion: bool = False
     # A loop or a `def` is checked until its types settle. Those passes keep nothing.
     in_fixpoint: bool = False
+    # Whether it is a task's version for one caller, whose results may be cells.
+    is_instance: bool = False
+    parameters: tuple[Type, ...] = ()
+    # What each loop that may have to be live goes through: a cell, or an iterator (None).
+    watched: dict[Span, Type | None] = field(default_factory=dict)
     # The term of each variable and call as written, to show their values in an error.
     term_of: dict[Span, Term] = field(default_factory=dict)
     # For each remainder of a `Nat` or an `Int`: the small number that it is below.

@@ -18,15 +18,18 @@ from lspdsl.core.types import (
     ListType,
     Type,
     Variant,
+    holds_cells,
+    is_cell,
     is_optional,
     is_tuple,
     optional,
     parts,
 )
-from lspdsl.errors import Span
+from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
 from lspdsl.language.analysis.terms import ANY_NUMBER
+from lspdsl.language.checker.cells import class_of
 from lspdsl.language.checker.containers import (
     ARRAY,
     TABLE,
@@ -38,6 +41,7 @@ from lspdsl.language.checker.containers import (
     is_table,
     is_wrapper,
     linked,
+    plain,
     view_of,
     with_parts,
     with_view,
@@ -46,12 +50,13 @@ from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.descriptions import kinds_of, mismatch
 from lspdsl.language.checker.numerals import loose_digits
 from lspdsl.language.checker.range_test import narrow, restrict, retyped
-from lspdsl.language.checker.records import field, is_member, make_tuple, shared
+from lspdsl.language.checker.records import dms_call, field, is_member, load, make_tuple, shared
 from lspdsl.language.checker.subtyping import (
     changes_view,
     converts,
     fits,
     is_counter,
+    join,
     may_be_a_char,
     pythonic,
     with_element,
@@ -116,12 +121,31 @@ def working(context: Context, type_: Type, arrays: frozenset[int] = frozenset())
 def unwrapped(context: Context, typed: Typed) -> Typed:
     """A value that has to be there, and finite. As in Python, the run fails on `None`."""
     while is_wrapper(typed.type):
-        typed = present(context, typed) if is_optional(typed.type) else _finite(context, typed)
-    return typed
+        typed = not_none(context, typed) if is_optional(typed.type) else _finite(context, typed)
+    return loaded(typed)
 
 
 def present(context: Context, typed: Typed) -> Typed:
+    """A value that is used here: it is not `None`, and a container is read from its cell."""
+    return loaded(not_none(context, typed))
+
+
+def loaded(typed: Typed) -> Typed:
+    return opaque(load(typed.node)) if is_cell(typed.type) else typed
+
+
+def not_none(context: Context, typed: Typed) -> Typed:
     return context.program.builtin(context, "present", typed) if is_optional(typed.type) else typed
+
+
+def copied(context: Context, typed: Typed) -> Typed:
+    """The value as it is now, in no cell."""
+    if not holds_cells(typed.type):
+        return typed
+    if holds_cells(type_ := plain(typed.type)):
+        title = f"{typed.span.quoted()} may hold containers of its own kind, to any depth"
+        raise SpecError.at(typed.span, title, "go through it with a function of your own")
+    return coerce(context, typed, type_)
 
 
 def _finite(context: Context, typed: Typed) -> Typed:
@@ -150,6 +174,10 @@ def _convert(context: Context, node: tast.Expression, target: Type) -> tast.Expr
     span, source = node.span, node.type
     if fits(source, target):
         return node
+    if is_cell(target) and not is_wrapper(source):
+        return _in_a_cell(context, node, target)
+    if is_cell(source) and not is_wrapper(target):
+        return _convert(context, load(node), target)
     match node, target:
         case tast.Constant(value=int(number)), _ if target in NUMBER_TYPES and converts(
             source, target
@@ -185,6 +213,15 @@ def _convert(context: Context, node: tast.Expression, target: Type) -> tast.Expr
         items_ = zip(items_of(context, node, len(parts(target))), parts(target), strict=True)
         return make_tuple(span, [_convert(context, *each) for each in items_])
     return _convert_container(context, node, target)
+
+
+def _in_a_cell(context: Context, node: tast.Expression, target: Type) -> tast.Expression:
+    """A container that is in no cell yet has no other name, so it can be moved into one."""
+    if not converts(node.type, target) or not join(node.type, target):
+        raise mismatch(node, target)
+    if is_cell(node.type):
+        return replace(node, type=target)
+    return dms_call("newCell", target, _convert(context, node, class_of(target).content))
 
 
 def _has_own_fields(record: tast.MakeRecord) -> bool:
@@ -227,7 +264,7 @@ def _convert_wrapper(context: Context, node: tast.Expression, target: Type) -> t
         or not is_wrapper(target)
         or (is_optional(source) and not is_alike)
     ):
-        step = present if is_optional(source) else _finite
+        step = not_none if is_optional(source) else _finite
         return _convert(context, step(context, opaque(node)).node, target)
     holder = next(member for member, fields in target.cases.items() if fields)
 

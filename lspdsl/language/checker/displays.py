@@ -27,6 +27,7 @@ from lspdsl.language.checker.subtyping import (
     is_open,
     join,
     opened,
+    refined,
 )
 from lspdsl.language.syntax import ast
 
@@ -54,6 +55,7 @@ def common_element(items: Sequence[tuple[Span, Type]], expected: Type | None) ->
             hint = "give both one type; an enum with fields can hold either"
             raise SpecError.at(span, title, VIEW_HINT if mixes_views(element, type_) else hint)
         element = joined
+    expected = expected and refined(expected, element)
     is_expected = (
         expected is not None and not fits(element, expected) and converts(element, expected)
     )

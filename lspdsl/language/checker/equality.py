@@ -6,6 +6,7 @@ from dataclasses import replace
 from lspdsl.core.symbols import BOOL, SymbolSet
 from lspdsl.core.types import (
     Type,
+    holds_cells,
 )
 from lspdsl.errors import Span
 from lspdsl.language import typed_ast as tast
@@ -16,7 +17,7 @@ from lspdsl.language.checker.containers import (
     plain,
 )
 from lspdsl.language.checker.context import Context, Typed, is_spread, nodes_of, opaque, types_of
-from lspdsl.language.checker.conversions import coerce, items_of
+from lspdsl.language.checker.conversions import coerce, copied, items_of
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import make_tuple
 from lspdsl.language.checker.subtyping import fits
@@ -27,6 +28,8 @@ def sameness(
 ) -> Typed:
     if len(types_of(left)) != len(types_of(right)) or not types_of(left):
         left, right = [_as_one(span, left)], [_as_one(span, right)]
+    if holds_cells(*types_of(left), *types_of(right)):
+        left, right = ([copied(context, _as_one(span, side))] for side in (left, right))
     pairs = zip(_one_by_one(context, left), _one_by_one(context, right), strict=True)
     types = tuple(plain(common_type(span, *pair)) for pair in pairs)
     node = tast.Same(

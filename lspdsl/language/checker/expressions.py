@@ -9,6 +9,7 @@ from lspdsl.core.types import (
     NAT,
     ListType,
     Type,
+    is_cell,
     is_tuple,
     parts,
 )
@@ -22,32 +23,33 @@ from lspdsl.language.checker import (
     conditions,
     displays,
     operators,
+    sharing,
     subscripts,
 )
 from lspdsl.language.checker.annotations import check_size, declared_member
 from lspdsl.language.checker.containers import (
     element_type,
     is_container,
-    is_mutable,
+    is_iterator,
     is_wrapper,
     plain,
-    view_of,
 )
 from lspdsl.language.checker.context import (
     Binding,
     Context,
+    Snapshot,
     Typed,
     already_reported,
     nodes_of,
     opaque,
-    types_of,
 )
-from lspdsl.language.checker.conversions import coerce, present
+from lspdsl.language.checker.conversions import coerce, copied, not_none
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import make_tuple
 from lspdsl.language.checker.remainders import as_symbol, note_remainder
 from lspdsl.language.checker.symbol_sets import is_symbol_set, listed
-from lspdsl.language.desugar.nodes import Builtin, Closure, Invoke, LoopItem
+from lspdsl.language.desugar.idioms import is_lazy
+from lspdsl.language.desugar.nodes import Builtin, Closure, Invoke, Shared
 from lspdsl.language.names import find, unknown_name
 from lspdsl.language.syntax import ast
 
@@ -55,8 +57,6 @@ from lspdsl.language.syntax import ast
 def value(context: Context, node: ast.Node, expected: Type | None = None) -> Typed:
     typed = _value(context, node, expected)
     check_size(typed.type, node.span)
-    if is_mutable(typed.type):
-        context.program.mutable.add(node)
     wants_a_symbol = isinstance(expected, SymbolSet) and expected.numbers
     return as_symbol(context, typed) if wants_a_symbol else typed
 
@@ -90,10 +90,11 @@ def _value(context: Context, node: ast.Node, expected: Type | None) -> Typed:
             given = (value(context, each) if each else None for each in written)
             return subscripts.sliced(context, span, items, *given)
         case ast.Subscript(arguments=(index,)):
-            items, place = value(context, node.value), value(context, index)
-            if isinstance(node, LoopItem) and view_of(present(context, items).type) == "dict":
-                return Typed(replace(place.node, span=span), place.term)
-            return subscripts.element_at(context, span, items, place)
+            return subscripts.element_at(
+                context, span, value(context, node.value), value(context, index)
+            )
+        case Shared():
+            return sharing.read_variable(cell_of(context, node))
         case ast.Unary(operator="not"):
             return comparisons.negated(span, conditions.condition(context, node.operand))
         case ast.Unary():
@@ -119,14 +120,10 @@ def _value(context: Context, node: ast.Node, expected: Type | None) -> Typed:
 
 def several(context: Context, node: ast.Node, expected: Sequence[Type | None]) -> list[Typed]:
     """The values of `a, b`, or of a call. A call that has not just one result stays one node."""
-    if isinstance(node, ast.Call | Invoke):
-        if isinstance(node, Invoke):
-            results = applications.invoke(context, node, expected)
-        else:
-            results = applications.call(context, node, expected)
-        if any(map(is_mutable, types_of(results))):
-            context.program.mutable.add(node)
-        return results
+    if isinstance(node, Invoke):
+        return applications.invoke(context, node, expected)
+    if isinstance(node, ast.Call):
+        return applications.call(context, node, expected)
     has_star = any(isinstance(item, ast.Starred) for item in ast.items_of(node))
     items = (node,) if has_star else ast.items_of(node)
     padded = [*expected, *[None] * len(items)]
@@ -161,10 +158,15 @@ def _name(context: Context, node: ast.Name, expected: Type | None) -> Typed:
         written = replace(node, text=ast.as_written(node.text) or node.span.text)
         raise unknown_name(context.module, written, "value", ["constant", "member"], names)
     if declared.kind == "constant":
-        return opaque(replace(context.program.constant(declared), span=node.span))
+        constant = opaque(replace(context.program.constant(declared), span=node.span))
+        return sharing.share_constant(context, constant, f"the constant {node.span.quoted()}")
     if isinstance(context.program.types.declared(declared), SymbolSet):
         return opaque(tast.Constant(node.span, NOTHING, declared_member(declared)))
     return applications.record(context, ast.Call(node.span, node, ()), declared, [expected])
+
+
+def cell_of(context: Context, variable: Shared) -> Typed:
+    return _name(context, ast.Name(variable.span, variable.name), None)
 
 
 def _display(
@@ -175,13 +177,13 @@ def _display(
     has_star = any(isinstance(item, ast.Starred) for item in node.items)
     if isinstance(node, ast.Tuple) and not has_star:
         hints = parts(expected) if expected and is_tuple(expected) else ()
-        items = (narrow(context, each) for each in several(context, node, hints))
+        items = (sharing.share(context, narrow(context, n)) for n in several(context, node, hints))
         return opaque(make_tuple(node.span, [each.node for each in items]))
     element = element_type(expected) if expected and is_container(expected) else None
     pieces = [
-        displays.Piece(sequence(context, item.value, expected, isinstance(node, ast.Set)), True)
+        displays.Piece(sequence(context, item.value, expected), True)
         if isinstance(item, ast.Starred)
-        else displays.Piece(narrow(context, value(context, item, element)), False)
+        else displays.Piece(_element(context, item, element), False)
         for item in node.items
     ]
     made = displays.list_of(context, node.span, pieces, element)
@@ -190,18 +192,32 @@ def _display(
     return displays.viewed(context, made, type(node).__name__.lower())
 
 
-def sequence(
-    context: Context, node: ast.Node, expected: Type | None = None, in_any_order: bool = False
-) -> Typed:
-    """A list to go through. A small set of symbols stands for the list of them."""
-    if isinstance(node, Builtin) and node.name == "unordered":
-        # `+=` commutes on numbers only.
-        items, *sums = node.arguments
-        are_numbers = all(not view_of(value(context, each).type) for each in sums)
-        return sequence(context, items, expected, in_any_order=are_numbers)
+def _element(context: Context, node: ast.Node, expected: Type | None) -> Typed:
+    return sharing.share(context, narrow(context, value(context, node, expected)))
+
+
+def sequence(context: Context, node: ast.Node, expected: Type | None = None) -> Typed:
+    """A list to go through."""
+    return subscripts.drained(context, iterable(context, node, expected))
+
+
+def iterable(context: Context, node: ast.Node, expected: Type | None = None) -> Typed:
+    """A list or an iterator. A small set of symbols stands for the list of them."""
     if isinstance(node, ast.Range | ast.Name) and is_symbol_set(context, node):
         return listed(context, node)
-    return subscripts.elements(context, value(context, node, expected), in_any_order)
+    items = not_none(context, value(context, node, expected))
+    if is_cell(items.type) or is_iterator(items.type) or is_lazy(node):
+        context.watched[node.span] = items.type if is_cell(items.type) else None
+    return items if is_iterator(items.type) else subscripts.elements(context, items)
+
+
+def note_snapshot(
+    context: Context, written: ast.Node, items: tast.Expression, body: Sequence[tast.Node]
+) -> None:
+    is_sharing = context.function and context.function.is_sharing
+    if is_sharing and written.span in context.watched and not context.builds_nothing:
+        read = context.watched[written.span] or [items]
+        context.program.snapshots.append(Snapshot(written.span, read, body))
 
 
 def element_of(items: Typed) -> Type:
@@ -228,9 +244,12 @@ def _comprehension(context: Context, node: ast.Comprehension, expected: Type | N
                 tests.append(conditions.condition(context, written))
                 context.scope = context.scope.where(tests[-1].term)
             clauses.append(tast.Clause(clause.span, name, items.node, nodes_of(tests)))
-        element = narrow(context, value(context, node.element, hint))
+        element = _element(context, node.element, hint)
         type_ = displays.common_element([(element.span, element.type)], hint)
         element = coerce(context, element, type_)
+    for depth, (clause, made) in enumerate(zip(node.clauses, clauses, strict=True), 1):
+        body = [*made.conditions, *clauses[depth:], element.node]
+        note_snapshot(context, clause.items, made.items, body)
     return opaque(tast.Comprehension(node.span, ListType(type_, ""), element.node, tuple(clauses)))
 
 
@@ -247,5 +266,5 @@ def _emitted(context: Context, node: ast.Emits) -> Typed:
 
 
 def printable(context: Context, typed: Typed) -> Typed:
-    typed = narrow(context, typed)
+    typed = copied(context, narrow(context, typed))
     return coerce(context, typed, plain(typed.type))

@@ -10,7 +10,9 @@ from lspdsl.core.files import folder_of
 from lspdsl.core.types import NAT
 from lspdsl.errors import Diagnostic, did_you_mean
 from lspdsl.language import typed_ast as tast
-from lspdsl.language.checker.program import Program
+from lspdsl.language.checker.cells import Heap
+from lspdsl.language.checker.program import Program, settled
+from lspdsl.language.desugar.nodes import Findings
 from lspdsl.language.modules import Loader, Module
 from lspdsl.language.syntax import ast
 
@@ -31,14 +33,19 @@ def check_input_blocks(program: Program, specs: Path) -> dict[tuple[str, str], I
     ]
     if not modules:
         return {}
-    loader = _InputsLoader(folder_of(specs), {})
-    loaded = [
-        loader.library_module(each.name) if each.is_library else loader.user_module(each.path)
-        for each in modules
-    ]
-    inputs = _InputsProgram(loader)
-    inputs.add(list(filter(None, loaded)))
-    return inputs.blocks
+
+    def attempt(heap: Heap, findings: Findings) -> _InputsProgram:
+        loader = _InputsLoader(folder_of(specs), {})
+        loaded = [
+            loader.library_module(m.name) if m.is_library else loader.user_module(m.path)
+            for m in modules
+        ]
+        inputs = _InputsProgram(loader)
+        inputs.continue_with(loader, heap, findings)
+        inputs.add(list(filter(None, loaded)))
+        return inputs
+
+    return settled(attempt).blocks
 
 
 class _InputsLoader(Loader):

@@ -1,19 +1,21 @@
 """The tasks that are built for the types in use: comparable tasks, `def`s, and `==` on records."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
-from lspdsl.core.symbols import BOOL, Member
+from lspdsl.core.symbols import BOOL, NOTHING, Member
 from lspdsl.core.task_id import TaskId
-from lspdsl.core.types import Signature, Type, TypeVariable, Variant
+from lspdsl.core.types import Signature, Type, TypeVariable, Variant, content_of, is_cell, parts
 from lspdsl.errors import Diagnostic, Span, SpecError, shorten
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker import tasks
+from lspdsl.language.checker.containers import view_of
 from lspdsl.language.checker.context import (
     Context,
 )
+from lspdsl.language.checker.subtyping import joined_binding, pythonic
 from lspdsl.language.checker.templates import Inference
 from lspdsl.language.desugar.nodes import (
     Function,
@@ -35,6 +37,7 @@ class Instances:
         self._made: dict[tuple[Module, Hashable], tast.Task] = {}
         self._counts = Counter[tuple[Module, Module, str]]()
         self._uses: dict[tast.Task, list[dict[TypeVariable, Type]]] = {}
+        self._unbuilt: dict[Module, Module] = {}
         self._closures: dict[str, Function] = {}
 
     def uses_of(self, template: tast.Task) -> list[dict[TypeVariable, Type]]:
@@ -70,25 +73,17 @@ class Instances:
         span: Span,
         variable: Type | None,
     ) -> tast.Task:
-        self._program.desugarer.finished(function)
-        context = self._context(caller, function, span)
-        if variable is not None:
-            context.variables = dict.fromkeys(context.variables, variable)
-        elif function.parent and caller.function and caller.function.root is function.root:
-            context.variables = caller.variables
-        elif not function.parent:
-            context.variables = {}
+        context = self._context_for_call(caller, function, types, span, variable)
         found, results = self._inference.signature(context, function, types, span)
-        if (key := (caller.home, found)) in self._made:
+        if (key := (context.home, found)) in self._made:
             return self._made[key]
         parameters = tuple(zip(function.inputs, found.parameters, strict=True))
         task_id = TaskId.of(function.module.id, function.name, internal=True)
         is_library = function.module.is_library
         place = (context.site or span) if is_library else function.span
-        changed = tuple(map(function.inputs.index, function.changed))
-        signature = Signature(task_id, parameters, results, (), len(function.captures), changed)
+        signature = Signature(task_id, parameters, results, (), len(function.captures))
         task = tast.Task(signature, place)
-        passed = filter(None, map(self.closure_function, found.parameters))
+        passed = (each for type_ in found.parameters for each in self._closures_in(type_))
         task.emits = any(map(self._program.can_emit, (function, *passed)))
         if not caller.builds_nothing:
             self._add(
@@ -99,6 +94,60 @@ class Instances:
                 lambda: tasks.check_body(context, function, task),
             )
         return task
+
+    def shares_with(
+        self, caller: Context, function: Function, types: Sequence[Type], span: Span
+    ) -> bool:
+        if NOTHING in types:
+            return False
+        context = self._context_for_call(caller, function, types, span, None)
+        found, results = self._inference.signature(context, function, types, span)
+        return any(map(_is_more_than_declared, (*found.parameters, *results)))
+
+    def forget_cells(self) -> None:
+        self._inference.forget_cells(lambda type_: any(self._closures_in(type_)))
+
+    def _context_for_call(
+        self,
+        caller: Context,
+        function: Function,
+        types: Sequence[Type],
+        span: Span,
+        variable: Type | None,
+    ) -> Context:
+        self._program.desugarer.finished(function)
+        context = self._context(caller, function, span)
+        context.is_instance = True
+        if variable is not None:
+            context.variables = dict.fromkeys(context.variables, variable)
+        elif function.parent and caller.function and caller.function.root is function.root:
+            context.variables = caller.variables
+        elif not function.is_template:
+            context.variables = self._bound_variables(context, function, types)
+            context.site = None
+            # Nothing is trained for a property.
+            if caller.function and caller.function.is_in_assertion:
+                context.home = self._unbuilt.setdefault(caller.home, replace(caller.home, tasks=[]))
+        elif not function.parent:
+            context.variables = {}
+        return context
+
+    def _bound_variables(
+        self, context: Context, function: Function, types: Sequence[Type]
+    ) -> dict[str, Type]:
+        declared = self._program.callee(function, is_outside=True).signature.parameter_types
+        given = types[len(function.captures) :]
+        return {
+            name: pythonic(joined_binding(cast(TypeVariable, variable), declared, given))
+            for name, variable in context.variables.items()
+        }
+
+    def _closures_in(self, type_: Type, inside: tuple[Type, ...] = ()) -> Iterator[Function]:
+        if function := self.closure_function(type_):
+            yield function
+        if type_ not in inside:
+            for part in (content_of(type_),) if is_cell(type_) else parts(type_):
+                yield from self._closures_in(part, (*inside, type_) if is_cell(type_) else inside)
 
     def of_equality(self, caller: Context, record: Variant, span: Span) -> tast.Task:
         if (key := (caller.home, record)) in self._made:
@@ -118,7 +167,7 @@ class Instances:
     def closure_type(self, function: Function, captures: Sequence[Type]) -> Variant:
         """Each function that is passed on has a record type of its own, so calls are direct."""
         number = list(function.root.with_inner()).index(function)
-        owner = function.root.name or function.root.span.line
+        owner = function.root.name or function.root.span.start
         enum = f"{function.module.id}.{owner}_{function.name}{number}"
         self._closures[enum] = function
         variables = tuple(TypeVariable(f"T{n}") for n in range(len(captures)))
@@ -164,3 +213,11 @@ class Instances:
                 )
 
         self._program.later(task.span, checked)
+
+
+def _is_more_than_declared(type_: Type) -> bool:
+    return (
+        is_cell(type_)
+        or view_of(type_) == "Counter"
+        or any(map(_is_more_than_declared, parts(type_)))
+    )

@@ -18,20 +18,22 @@ from lspdsl.core.types import (
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
-from lspdsl.language.checker import comparisons, operators, records, subscripts
+from lspdsl.language.checker import comparisons, operators, records, sharing, subscripts
 from lspdsl.language.checker.builtins import call_builtin
 from lspdsl.language.checker.containers import (
     EXTENDED,
     SEQUENCES,
+    content_in,
     element_type,
     is_array,
+    is_iterator,
     is_wrapper,
     view_of,
     with_parts,
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed, opaque
-from lspdsl.language.checker.conversions import coerce, none_of, present, unwrapped
+from lspdsl.language.checker.conversions import coerce, copied, loaded, none_of, present, unwrapped
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, is_member, shared
 from lspdsl.language.checker.subtyping import counter, fits, is_counter, number_rank
@@ -56,13 +58,16 @@ def call(
             type_ = with_parts(context.program.library_type(EXTENDED), [NOTHING])
             return opaque(tast.MakeRecord(span, type_, Member(EXTENDED, "Above"), ()))
         case "deepcopy", [value]:
-            return value
+            return copied(context, value)
+        case "defaultdict", [factory]:
+            return sharing.default_dict(context, span, factory)
         case "truth value", [value]:
             return coerce(context, value, BOOL)
         case "not none", [value]:
             return opaque(records.field(value.node, SOME, 0))
         case "iter" | "unordered", [items]:
-            return subscripts.elements(context, items, in_any_order=name == "unordered")
+            is_kept = is_iterator(items.type)
+            return items if is_kept else subscripts.elements(context, items, name == "unordered")
         case "whole", [number]:
             return _whole(context, number)
         case "at least zero", [number] if number_rank(narrow(context, number).type) == 0:
@@ -72,8 +77,6 @@ def call(
             return opaque(after(items.node, length.node))
         case "lesser" | "greater", [a, b] if all(isinstance(x.type, SymbolSet) for x in (a, b)):
             return _choice(context, span, "<" if name == "lesser" else ">", a, b)
-        case "write back", [whole, index, part]:
-            return subscripts.written_back(context, span, whole, index, part)
         case "sqrt", _:
             hint = "numbers here are exact; `isqrt(n)` and `int(sqrt(n))` round a root down"
             raise SpecError.at(span, "`sqrt` is irrational", hint)
@@ -106,7 +109,7 @@ def _choice(context: Context, span: Span, operator: str, a: Typed, b: Typed) -> 
 def _updated(context: Context, span: Span, operator: str, old: Typed, operand: Typed) -> Typed:
     """The value of `old` after `old += operand` and the like."""
     old = present(context, old)
-    view = view_of(old.type)
+    view, operand = view_of(old.type), subscripts.drained(context, loaded(operand))
     if operator == "+" and view == "list" and not isinstance(old.type, ListType):
         return call_builtin(context, span, ".extend", [old, operand])
     if operator == "+" and view == "str" and is_array(old.type):
@@ -119,7 +122,10 @@ def _updated(context: Context, span: Span, operator: str, old: Typed, operand: T
     return operators.binary(context, span, operator, old, operand, NOTHING if is_natural else None)
 
 
-def is_instance(context: Context, span: Span, value: Typed, names: Sequence[ast.Text]) -> Typed:
+def is_instance(
+    context: Context, span: Span, value: Typed, names: Sequence[ast.Text], is_exact: bool
+) -> Typed:
+    """With `is_exact` this is `type(value) is`, to which a `bool` is no `int`."""
     type_ = narrow(context, value).type
     if type_ == NOTHING:
         return comparisons.as_condition(context, value)
@@ -130,6 +136,9 @@ def is_instance(context: Context, span: Span, value: Typed, names: Sequence[ast.
     if inner == RATIO and "int" in written and "float" not in written:
         title = "a Ratio does not tell whether Python would have an `int` or a `float` there"
         raise SpecError.at(span, title, "test `x == int(x)`, or leave the test out")
+    inner = content_in(inner)
+    if is_exact and (fits(inner, BOOL) or view_of(inner) == "Counter"):
+        names = [name for name in names if name.text not in ("int", "dict")]
     holds = inner != NOTHING and any(_is_a(context, inner, name) for name in names)
     if holds and is_optional(type_):
         return opaque(is_member(value.node, SOME))
@@ -139,6 +148,8 @@ def is_instance(context: Context, span: Span, value: Typed, names: Sequence[ast.
 def _is_a(context: Context, type_: Type, written: ast.Text) -> bool:
     name, view = written.text.rpartition(".")[2], view_of(type_)
     is_bool = fits(type_, BOOL)
+    if name == "Iterator" and context.module.is_runtime:
+        return is_iterator(type_)
     if name in _NUMBERS:
         return 0 <= number_rank(type_) <= _NUMBERS[name] or (is_bool and name == "int")
     if name in ("float", "Ratio", "bool", "complex", "bytes"):

@@ -15,6 +15,8 @@ from lspdsl.core.types import (
     Type,
     TypeVariable,
     Variant,
+    holds_cells,
+    is_cell,
     is_optional,
     is_tuple,
     parts,
@@ -25,7 +27,8 @@ from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
 from lspdsl.language.analysis.decisions import Place, Way
 from lspdsl.language.checker.annotations import declared_member
-from lspdsl.language.checker.containers import view_of
+from lspdsl.language.checker.cells import class_of
+from lspdsl.language.checker.containers import content_in, is_container, linked, view_of, with_parts
 from lspdsl.language.checker.context import Binding, Context
 from lspdsl.language.checker.descriptions import describe, kinds_of
 from lspdsl.language.checker.lowest_terms import any_ratio, refuse_scaled
@@ -181,6 +184,43 @@ class PatternChecker:
             return tast.RecordPattern(member, patterns)
         refuse_scaled(node.span, member)
         return any_ratio(patterns)
+
+
+def opened_for(type_: Type, patterns: Sequence[ast.Node]) -> Type:
+    """With linked lists wherever the patterns look inside. What they capture stays in its cell."""
+    patterns = [n for each in patterns for n in getattr(each, "alternatives", (each,))]
+    lists = [each.items for each in patterns if isinstance(each, ast.List | ast.Tuple)]
+    if not lists and not any(isinstance(each, ast.Text | ast.Literal) for each in patterns):
+        return type_
+    if is_optional(type_):
+        return with_parts(type_, [opened_for(parts(type_)[0], patterns)])
+    if is_tuple(type_):
+        columns = ([row[n] for row in lists if n < len(row)] for n in range(len(parts(type_))))
+        return with_parts(type_, list(map(opened_for, parts(type_), columns)))
+    if not is_container(whole := linked(content_in(type_))):
+        return type_
+    items = [item for row in lists for item in row]
+    element = opened_for(parts(whole)[0], items)
+    is_copied = holds_cells(parts(whole)[0]) and element != parts(whole)[0]
+    # A capture beside a list pattern would get a copy.
+    lost = [
+        *(patterns if is_cell(type_) else ()),
+        *(getattr(n, "value", 0) for n in items if is_copied),
+    ]
+    for each in lost:
+        if (
+            isinstance(each, ast.Name)
+            and each.text != "_"
+            and ast.captures(each)
+            and _is_changed(type_)
+        ):
+            title = f"{each.span.quoted()} would be a copy of a list that is changed"
+            raise SpecError.at(each.span, title, "write `_`, and use the subject's own name")
+    return with_parts(whole, [element])
+
+
+def _is_changed(type_: Type) -> bool:
+    return class_of(type_).is_changed if is_cell(type_) else any(map(_is_changed, parts(type_)))
 
 
 def captured_by(context: Context, node: ast.Node, ways: Sequence[Way]) -> dict[str, Binding]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import cast
+from typing import TypeVar, cast
 
 from lspdsl.core.files import display_name, folder_of, is_spec, spec_files
 from lspdsl.core.stored import Stored
@@ -28,27 +28,33 @@ from lspdsl.language.checker.annotations import (
     type_variables,
 )
 from lspdsl.language.checker.builtins import call_builtin, families
+from lspdsl.language.checker.cells import Heap
 from lspdsl.language.checker.containers import (
     plain,
 )
 from lspdsl.language.checker.context import (
     Context,
+    Snapshot,
     Typed,
     already_reported,
 )
 from lspdsl.language.checker.instances import Instances
+from lspdsl.language.checker.snapshots import changed_while_read
 from lspdsl.language.checker.subtyping import (
     general,
 )
-from lspdsl.language.desugar.aliasing import alias_faults
 from lspdsl.language.desugar.desugarer import Desugarer
 from lspdsl.language.desugar.lookup import is_computed
 from lspdsl.language.desugar.nodes import (
+    Findings,
     Function,
 )
 from lspdsl.language.modules import LIBRARY, Loader, Module
 from lspdsl.language.names import Declared, Kind, declared_in, find, naming_faults
 from lspdsl.language.syntax import ast
+
+_MOST_PASSES = 40
+_Program = TypeVar("_Program", bound="Program")
 
 
 def check_program(specs: Path, unsaved: Mapping[Path, str] | None = None) -> "Program":
@@ -60,14 +66,36 @@ def check_program(specs: Path, unsaved: Mapping[Path, str] | None = None) -> "Pr
         raise LspError(f"there is no .lsp file in {display_name(specs)}")
     if not is_spec(paths[0]):
         raise LspError(f"{display_name(specs)} is not a spec: its name does not end in .lsp")
-    loader = Loader(folder_of(specs), dict(unsaved or {}))
-    named = list(filter(None, map(loader.user_module, paths)))
-    if not loader.is_whole:
-        # Names and types would mislead now, but the forms that are refused are still known.
-        raise SpecError([*loader.faults, *Desugarer().desugar_own(named)])
-    program = _checked_library(loader)
-    program.continue_with(loader)
-    program.add(list(filter(None, map(loader.user_module, paths))))
+
+    def attempt(heap: Heap, findings: Findings) -> Program:
+        loader = Loader(folder_of(specs), dict(unsaved or {}))
+        named = list(filter(None, map(loader.user_module, paths)))
+        if not loader.is_whole:
+            # Names and types would mislead now, but the forms that are refused are still known.
+            raise SpecError([*loader.faults, *Desugarer(findings).desugar_own(named)])
+        program = _checked_library(loader)
+        program.continue_with(loader, heap, findings)
+        program.add(list(filter(None, map(loader.user_module, paths))))
+        return program
+
+    return settled(attempt)
+
+
+def settled(attempt: Callable[[Heap, Findings], _Program]) -> _Program:
+    """Checks a program again for as long as that finds out more about what it shares."""
+    heap, findings = Heap(), Findings()
+    for _ in range(_MOST_PASSES):
+        known, failure = len(findings), None
+        try:
+            program = attempt(heap, findings)
+        except SpecError as error:
+            failure = error
+        if len(findings) > known:
+            heap = Heap()
+        elif heap.is_settled or heap.is_unbounded:
+            break
+    if failure:
+        raise failure
     return program
 
 
@@ -98,8 +126,9 @@ class Program:
         self.modules: dict[str, Module] = {}
         # The modules that the user named or wrote, as against those that came with lspdsl.
         self.own: list[Module] = []
-        self.mutable = set[ast.Node]()
-        self.desugarer = Desugarer()
+        self.heap, self.findings = Heap(), Findings()
+        self.snapshots: list[Snapshot] = []
+        self.desugarer = Desugarer(self.findings)
         self.instances = Instances(self)
         self.faults = loader.faults
         # The body of each task. That of a task with an inner version only calls that.
@@ -120,16 +149,23 @@ class Program:
     def library_version(self) -> str:
         return self._loader.library_version
 
-    def continue_with(self, loader: Loader) -> None:
-        loader.adopt(self._loader)
-        loader.faults += self.faults
-        self._loader, self.faults = loader, loader.faults
+    def continue_with(self, loader: Loader, heap: Heap, findings: Findings) -> None:
+        if loader is not self._loader:
+            loader.adopt(self._loader)
+            loader.faults += self.faults
+        self._loader, self.faults, self.heap = loader, loader.faults, heap
+        self.findings = self.desugarer.findings = findings
 
     def check_whole(self, modules: Iterable[Module]) -> None:
         """With all that they import. What is wrong goes to `faults`."""
         for module in modules:
             self._include(module)
+        known = len(self.findings)
         self.faults += self.desugarer.desugar_own(m for m in self._whole if not m.is_library)
+        if len(self.findings) > known:
+            raise SpecError([])
+        if sharers := [each for each in self.desugarer.own if each.is_sharing]:
+            self._infer_cells([each for each in sharers if not each.is_template])
         self._check_pending()
 
     def add(self, named: Sequence[Module]) -> None:
@@ -137,10 +173,40 @@ class Program:
         self.check_whole(named)
         self._finish()
         self._instantiate_for_calls()
-        self.mutable |= {node for node, copy in self.desugarer.copies if copy in self.mutable}
-        if faults := alias_faults(self.desugarer.own, self.mutable):
-            raise SpecError(faults)
+        self.findings.live.update(changed_while_read(self.snapshots))
         self.own = [m for m in self.modules.values() if m in named or not m.is_library]
+
+    def _infer_cells(self, roots: Sequence[Function]) -> None:
+        """See `cells`. These passes build nothing, and leave every fault for the last to report."""
+        heap = self.heap
+        while True:
+            for _ in range(_MOST_PASSES):
+                heap.start_pass()
+                self.instances.forget_cells()
+                for root in roots:
+                    with suppress(SpecError, OverflowError):
+                        self._rehearse(root)
+                if heap.is_settled:
+                    break
+            else:
+                title = "the types of the containers that this shares grow without end"
+                hint = "data of any depth goes in an `enum` with fields"
+                heap.is_unbounded = True
+                raise SpecError.at(roots[0].span, title, hint)
+            if heap.changed_sites is not None:
+                return
+            heap.keep_the_changed()
+
+    def _rehearse(self, root: Function) -> None:
+        context = replace(self.context(root.module, root), in_fixpoint=True)
+        if isinstance(root.source, ast.Task):
+            signature = self.callee(root).signature
+            tasks.check_function(context, root, signature.parameters, signature.results, [])
+        elif isinstance(root.source, ast.Property):
+            assertions.check_property(replace(context, in_assertion=True), root)
+        elif isinstance(root.source, ast.Return) and root.source.value:
+            _, subject = self.desugarer.expression(root.module, root.source.value)
+            expressions.several(replace(context, in_assertion=True), subject, ())
 
     # What a body asks for
 
@@ -209,8 +275,11 @@ class Program:
         own = replace(
             self.context(function.module), home=context.home, in_fixpoint=context.in_fixpoint
         )
+        captured = dict(zip(function.captures, arguments, strict=False))
         return [
-            given or expressions.value(own, cast(ast.Node, default))
+            given
+            or captured.get(getattr(default, "text", ""))
+            or expressions.value(own, cast(ast.Node, default))
             for given, default in zip(arguments, defaults, strict=True)
         ]
 
@@ -220,7 +289,7 @@ class Program:
         function = self.functions.get(task)
         if not function:
             return task
-        if tasks.is_small(task.signature) and not self._subtasks(function):
+        if tasks.is_small(task.signature) and not (function.is_sharing or self._subtasks(function)):
             self._check_task(task)
         compared = {variable: type_ for variable, type_ in bound.items() if variable.comparable}
         for variable in {each for type_ in compared.values() for each in variables_in(type_)}:
@@ -301,9 +370,8 @@ class Program:
                 task = inner = tasks.declare_task(context, function, task_id)
                 task.emits = self.can_emit(function)
                 self.functions[task] = function
-                held = tasks.inner_signature(context, function, task.signature)
-                is_needed = function.changed or (function.is_called and not module.is_library)
-                if held != task.signature and is_needed:
+                held = tasks.inner_signature(context, task.signature)
+                if held != task.signature and function.is_called and not module.is_library:
                     held = replace(held, id=TaskId.of(module.id, function.name, internal=True))
                     inner = tast.Task(held, task.span, task.defaults, emits=task.emits)
                     self.functions |= {task: tasks.wrapper_of(function), inner: function}

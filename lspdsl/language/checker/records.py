@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import cast
 
 from lspdsl.core.symbols import BOOL, Member, SymbolSet
-from lspdsl.core.types import Variant, tuple_member, tuple_type
+from lspdsl.core.types import Type, Variant, tuple_member, tuple_type
 from lspdsl.errors import Span
 from lspdsl.language import typed_ast as tast
+from lspdsl.language.checker.cells import class_of
 from lspdsl.language.checker.context import Context
 
 
@@ -41,3 +42,18 @@ def after(evaluated: tast.Expression, value: tast.Expression) -> tast.Expression
     if not any(isinstance(node, tast.Call | tast.DmsCall) for node in tast.walk(evaluated)):
         return value
     return field(make_tuple(value.span, [evaluated, value]), tuple_member(2), 1)
+
+
+def dms_call(name: str, result: Type, *arguments: tast.Expression) -> tast.Expression:
+    return tast.DmsCall(arguments[0].span, result, name, arguments, result)
+
+
+def load(cell: tast.Expression) -> tast.Expression:
+    """The container that a cell holds now."""
+    cells = class_of(cell.type)
+    held = dms_call("load", cells.held, cell)
+    return field(held, tuple_member(2), 0) if cells.factory else held
+
+
+def factory_of(cell: tast.Expression) -> tast.Expression:
+    return field(dms_call("load", class_of(cell.type).held, cell), tuple_member(2), 1)

@@ -7,8 +7,11 @@ from typing import cast
 from lspdsl.core.symbols import BOOL, NOTHING
 from lspdsl.core.types import (
     Type,
+    holds_cells,
     is_text,
     optional,
+    parts,
+    tuple_type,
     variables_in,
 )
 from lspdsl.errors import Span, SpecError, plural
@@ -19,7 +22,7 @@ from lspdsl.language.checker import bindings, conditions, expressions, loops
 from lspdsl.language.checker.branching import as_if, not_none, tail_branches
 from lspdsl.language.checker.calls import as_one
 from lspdsl.language.checker.comparisons import known_truth
-from lspdsl.language.checker.containers import plain
+from lspdsl.language.checker.containers import is_iterator, plain
 from lspdsl.language.checker.context import (
     Binding,
     Context,
@@ -34,12 +37,17 @@ from lspdsl.language.checker.conversions import coerce
 from lspdsl.language.checker.expressions import bindable, several
 from lspdsl.language.checker.joins import CLASH_HINT, Exit, convert_at, either, merge, unbound
 from lspdsl.language.checker.lowest_terms import in_lowest_terms
-from lspdsl.language.checker.patterns import PatternChecker, captured_by, tests_symbols_only
+from lspdsl.language.checker.patterns import (
+    PatternChecker,
+    captured_by,
+    opened_for,
+    tests_symbols_only,
+)
 from lspdsl.language.desugar.nodes import (
+    Apply,
     Builtin,
-    Effect,
-    Hold,
     Invoke,
+    assign,
 )
 from lspdsl.language.syntax import ast
 
@@ -57,21 +65,22 @@ class BodyChecker:
         self,
         context: Context,
         results: Sequence[Type | None],
-        handed_back: Sequence[ast.Node] = (),
     ) -> None:
-        """`results` start with those that are handed back. One that is None is to be inferred."""
+        """A result that is None is to be inferred."""
         self._context = context
         self._results = results
-        self._handed_back = handed_back
         self.returned_types: list[tuple[Type, ...]] = []
         self._loops: list[_Jumps] = []
+        self._pulled: dict[ast.For, tuple[ast.Name, ast.While]] = {}
         # When each `return` is reached and what it gives, for a table's callers.
         self.returns: list[tuple[Facts, tuple[Term, ...]]] = []
 
     def block(self, statements: ast.Block, into: tast.Block) -> bool:
         for statement in statements:
             try:
-                if not self._statement(statement, into):
+                goes_on = self._statement(statement, into)
+                self._check_seen(statement.span)
+                if not goes_on:
                     return False
             except (SpecError, OverflowError) as error:
                 self._report(error, statement.span)
@@ -80,6 +89,16 @@ class BodyChecker:
                 if any(isinstance(n, ast.Return | ast.Fail) for n in ast.walk(statement)):
                     return False
         return True
+
+    def _check_seen(self, span: Span) -> None:
+        context, heap = self._context, self._context.program.heap
+        if not (context.function and context.function.is_sharing):
+            return
+        if heap.changed_sites is None:
+            heap.seen.add(span)
+        elif span not in heap.seen and not (context.in_fixpoint or context.faults):
+            title = "this uses a list in a way that cannot be followed where lists are shared"
+            raise SpecError.at(span, title, "move it into a task of its own")
 
     def _report(self, error: Exception, span: Span) -> None:
         if not isinstance(error, SpecError):
@@ -95,10 +114,6 @@ class BodyChecker:
                 return self._if(as_if(choice, lambda side: replace(node, value=side)), into)
             case ast.Assign():
                 bindings.assign(self._context, node, into)
-            case Hold():
-                return True
-            case Effect():
-                return self.block(node.block, into)
             case ast.Invalid():
                 self._report(SpecError([node.fault]), node.span)
                 known = self._context.scope.names
@@ -134,17 +149,13 @@ class BodyChecker:
         return True
 
     def _return(self, node: ast.Return, into: tast.Block) -> bool:
-        context, count = self._context, len(self._handed_back)
+        context = self._context
         if context.in_assertion and node.value:
             raise SpecError.at(node.span, "a property has no result", "write `assert`")
-        if branching := tail_branches(node, self._results[count:]):
+        if branching := tail_branches(node, self._results):
             return self._if(branching, into)
         written = node.value or Builtin(node.span, "None")
-        values = bindings.results(context, written, self._results[count:], into)
-        if self._handed_back:
-            back = ast.Tuple(node.span, tuple(self._handed_back))
-            values = bindings.one_by_one(context, values, into)
-            values[:0] = bindings.unpacked(context, back, self._results[:count], into)
+        values = bindings.results(context, written, self._results, into)
         into.append(tast.Return(node.span, nodes_of(values)))
         self.returned_types.append(types_of(values))
         if not context.in_fixpoint:
@@ -154,9 +165,13 @@ class BodyChecker:
     def _evaluate(self, node: ast.Evaluate) -> tast.Assign:
         values = nodes_of(several(self._context, node.value, ()))
         types = tast.types_of(values)
+        calls = (each for each in tast.walk(*values) if isinstance(each, tast.Call))
+        has_effect = any(holds_cells(*call.task.signature.parameter_types) for call in calls)
         # Python lets any value be dropped, but one from a built-in is then a slip.
-        is_of_use = isinstance(node.value, Invoke) or all(
-            t in (NOTHING, optional(NOTHING)) for t in types
+        is_of_use = (
+            isinstance(node.value, Invoke | Apply)
+            or has_effect
+            or all(t in (NOTHING, optional(NOTHING)) for t in types)
         )
         if not values or not is_of_use:
             hint = "it makes a new value: bind that to a name, or to `_` to discard it"
@@ -291,6 +306,13 @@ class BodyChecker:
         inside = ast.walk(*(case.pattern for case in node.cases))
         has_lists = any(isinstance(part, ast.List | ast.Text | ast.Literal) for part in inside)
         types = types_of(subjects)
+        if holds_cells(*types):
+            subjects = [as_one(subjects)] if is_spread(subjects) else subjects
+            patterns = [case.pattern for case in node.cases]
+            whole = subjects[0].type if len(subjects) == 1 else tuple_type(*types_of(subjects))
+            opened = opened_for(whole, patterns)
+            wanted = (opened,) if len(subjects) == 1 else parts(opened)
+            return [coerce(self._context, *each) for each in zip(subjects, wanted, strict=True)]
         if self._context.module.is_runtime or not has_lists or types == tuple(map(plain, types)):
             return subjects
         if is_spread(subjects):
@@ -340,7 +362,9 @@ class BodyChecker:
         if len(self._loops) == loops.MAX_LOOP_DEPTH:
             title = f"loops nest at most {loops.MAX_LOOP_DEPTH} deep"
             raise SpecError.at(node.span, title, "move the inner loop into a task of its own")
-        items = expressions.sequence(context, node.items) if isinstance(node, ast.For) else None
+        items = expressions.iterable(context, node.items) if isinstance(node, ast.For) else None
+        if isinstance(node, ast.For) and items and is_iterator(items.type):
+            return self._loop(self._pulling(node, items, into), into)
         before = len(into)
 
         def fixpoint_pass(head: Scope) -> list[Exit]:
@@ -362,6 +386,7 @@ class BodyChecker:
         for exit_ in Exit(entry, into), *jumps.continues:
             for name, type_ in carried.items():
                 convert_at(context, exit_, name, type_, node.span)
+        snapshot = cast(tast.Expression, items and items.node)
         if items and into[before:]:
             # The list is of the names as they were before those conversions.
             name = context.hidden_name()
@@ -373,6 +398,7 @@ class BodyChecker:
             self._branch(head.where(goes_on.term, holds=False), node.otherwise, ending, exits)
         exits += jumps.breaks
         if isinstance(node, ast.For) and items:
+            expressions.note_snapshot(context, node.items, snapshot, body)
             into.append(
                 tast.For(node.span, carried, body, ending, bindable(node.target), items.node)
             )
@@ -386,6 +412,21 @@ class BodyChecker:
             )
             context.scope = context.scope.bind({name: Unusable(title, "bind it before the loop")})
         return True
+
+    def _pulling(self, node: ast.For, iterator: Typed, into: tast.Block) -> ast.While:
+        """A loop through an iterator takes one element a round, and may leave the rest."""
+        span = node.items.span
+        if node not in self._pulled:
+            name = ast.Name(span, self._context.hidden_name())
+            first = assign(node.target, Builtin(span, "current", (name,)))
+            moves_on = Builtin(span, "moves on", (name,))
+            self._pulled[node] = (
+                name,
+                ast.While(node.span, moves_on, (first, *node.body), node.otherwise),
+            )
+        name, loop = self._pulled[node]
+        bindings.bind(self._context, name.text, iterator, into)
+        return loop
 
     def _round(
         self, node: ast.For | ast.While, items: Typed | None, head: Scope, into: tast.Block

@@ -3,21 +3,39 @@
 from dataclasses import replace
 
 from lspdsl.core.symbols import NOTHING
-from lspdsl.core.types import DIGITS, NAT, ListType, is_optional, is_tuple, parts, tuple_member
+from lspdsl.core.types import (
+    DIGITS,
+    NAT,
+    ListType,
+    is_cell,
+    is_optional,
+    is_tuple,
+    parts,
+    tuple_member,
+)
 from lspdsl.errors import Span, SpecError, plural
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker import records
 from lspdsl.language.checker.builtins import call_builtin
+from lspdsl.language.checker.cells import class_of
 from lspdsl.language.checker.containers import (
     SEQUENCES,
     element_type,
     is_container,
+    is_iterator,
     linked,
     view_of,
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed, opaque
-from lspdsl.language.checker.conversions import coerce, items_of, none_of, present, unwrapped
+from lspdsl.language.checker.conversions import (
+    coerce,
+    loaded,
+    none_of,
+    not_none,
+    present,
+    unwrapped,
+)
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, make_tuple, shared
@@ -30,9 +48,10 @@ def elements(context: Context, items: Typed, in_any_order: bool = False) -> Type
     type_, view = items.type, view_of(items.type)
     if type_ == NOTHING:
         return retyped(items, ListType(NOTHING, ""))
+    if is_iterator(type_):
+        return drained(context, items)
     if view == "set" and not in_any_order:
-        title = "this may show the order of a set, which in Python comes from hashing"
-        raise SpecError.at(items.span, title, "go through `sorted(...)` of it, or keep a dict")
+        return call_builtin(context, items.span, "ascending", [items])
     if view in ("dict", "Counter", "set"):
         keys = call_builtin(context, items.span, "linked", [items])
         return retyped(keys, with_view(keys.type, "list"))
@@ -46,11 +65,23 @@ def elements(context: Context, items: Typed, in_any_order: bool = False) -> Type
     raise SpecError.at(items.span, title, hint)
 
 
+def drained(context: Context, items: Typed) -> Typed:
+    """All that is left in an iterator. Any other value stays as it is."""
+    return (
+        call_builtin(context, items.span, "drained", [items]) if is_iterator(items.type) else items
+    )
+
+
 def element_at(context: Context, span: Span, items: Typed, index: Typed) -> Typed:
-    items = present(context, items)
+    items = not_none(context, items)
+    if is_cell(items.type) and class_of(items.type).factory:
+        first, later = shared(context, items.node)
+        operands = opaque(first), index, opaque(records.factory_of(later))
+        return call_builtin(context, span, "item or default", operands)
+    items = loaded(items)
     if is_tuple(items.type) and (position := _fixed(index)) is not None:
         return opaque(replace(_item(items, position, span), span=span))
-    if items.type == NAT:
+    if items.type == NAT and not is_counter(items.type):
         items = coerce(context, items, DIGITS)
     index = narrow(context, index)
     is_linked = isinstance(items.type, ListType) and view_of(items.type) in (*SEQUENCES, "stack")
@@ -100,15 +131,3 @@ def sliced(
     if bound := start or stop:
         return call_builtin(context, span, "[a:]" if start else "[:b]", [items, bound])
     return call_builtin(context, span, "copy.copy", [items])
-
-
-def written_back(context: Context, span: Span, whole: Typed, index: Typed, part: Typed) -> Typed:
-    """`whole` after one of its parts has changed, which can happen to a tuple too."""
-    whole = present(context, whole)
-    if is_tuple(whole.type) and (position := _fixed(index)) is not None:
-        items = items_of(context, whole.node, len(parts(whole.type)))
-        items[position] = records.field(
-            make_tuple(span, [items[position], part.node]), tuple_member(2), 1
-        )
-        return opaque(make_tuple(span, items))
-    return call_builtin(context, span, "[]=", [whole, index, part])

@@ -15,12 +15,16 @@ from lspdsl.core.types import (
     Type,
     TypeVariable,
     Variant,
+    is_cell,
     is_optional,
     is_tuple,
     parts,
 )
+from lspdsl.language.checker.cells import CellClass, class_of
 from lspdsl.language.checker.containers import (
+    content_in,
     element_type,
+    is_changeable,
     is_character,
     is_container,
     is_extended,
@@ -58,6 +62,10 @@ def converts(source: Type, target: Type, may_fail: bool = False) -> bool:
     """Whether `source` can be made a `target`. With `may_fail`, also where only a run can tell."""
     if fits(source, target):
         return True
+    if is_cell(target) and not is_wrapper(source):
+        return _may_be_the_same(source, class_of(target))
+    if is_cell(source) and not is_wrapper(target):
+        return converts(content_in(source), target, may_fail)
     if is_wrapper(source) and not _is_same_enum(source, target):
         if is_optional(target):
             return converts(source, parts(target)[0], may_fail)
@@ -170,6 +178,8 @@ def _join(one: Type, other: Type) -> Type | None:
             inner = join(*(parts(side)[0] if is_kind(side) else side for side in (one, other)))
             is_sound = inner is not None and (is_optional(wrapper) or number_rank(inner) >= 0)
             return with_parts(wrapper, [inner]) if inner is not None and is_sound else None
+    if is_cell(one) or is_cell(other):
+        return _join_cells(one, other) if is_cell(one) else _join_cells(other, one)
     if _is_same_enum(one, other) and not is_container(one) and parts(one):
         joined = [each for each in map(join, parts(one), parts(other)) if each is not None]
         return with_parts(one, joined) if len(joined) == len(parts(one)) else None
@@ -178,6 +188,56 @@ def _join(one: Type, other: Type) -> Type | None:
     if min(number_rank(one), number_rank(other)) >= 0:
         return NUMBER_TYPES[max(number_rank(one), number_rank(other))]
     return one if one == other else None
+
+
+def _may_be_the_same(type_: Type, cells: CellClass) -> bool:
+    has_factory = is_cell(type_) and class_of(type_).factory is not None
+    views = view_of(content_in(type_)), view_of(cells.content)
+    return views[0] == views[1] and has_factory == (cells.factory is not None)
+
+
+def _join_cells(cell: Type, other: Type) -> Type | None:
+    """Merges their classes. A plain container that meets a cell is new, and will be put in one."""
+    cells = class_of(cell)
+    if is_cell(other) and class_of(other) is cells:
+        return cells.type
+    if not _may_be_the_same(other, cells):
+        return None
+    content, factory, given = cells.content, cells.factory, content_in(other)
+    if is_cell(other):
+        theirs = class_of(other).factory
+        if factory and theirs and not (factory := join(factory, theirs)):
+            return None
+        cells = cells.merge(class_of(other))
+    return cells.root.type if widened(cells, content, factory) and widened(cells, given) else None
+
+
+def widened(cells: CellClass, content: Type, factory: Type | None = None) -> bool:
+    """Lets the cells hold this too, if one type can hold both."""
+    while (joined := join(before := cells.root.content, content)) is not None:
+        # Joining may have merged these very cells with others, and so changed their content.
+        if cells.root.content is before:
+            cells.root.widen(pythonic(joined), factory)
+            return True
+    return False
+
+
+def refined(declared: Type, given: Type) -> Type:
+    """A declared type, with the cells and the `Counter`s that a value of it has."""
+    if is_optional(declared) or is_optional(given):
+        inner = refined(
+            *(parts(each)[0] if is_optional(each) else each for each in (declared, given))
+        )
+        return with_parts(declared, [inner]) if is_optional(declared) else inner
+    if is_cell(given):
+        return given if is_changeable(declared) and converts(given, declared, True) else declared
+    if (view_of(declared), view_of(given)) == ("dict", "Counter"):
+        return given
+    if is_tuple(declared) and _is_same_enum(declared, given):
+        return with_parts(declared, list(map(refined, parts(declared), parts(given))))
+    if is_container(declared) and (whole := _as_container(given)) and is_container(whole):
+        return with_element(declared, refined(element_type(declared), element_type(whole)))
+    return declared
 
 
 def _as_container(type_: Type) -> Type | None:
@@ -255,6 +315,8 @@ class _Use(NamedTuple):
 def _uses(parameter: Type, argument: Type, container: Type | None = None) -> Iterator[_Use]:
     if isinstance(parameter, TypeVariable):
         yield _Use(parameter, argument, container)
+    elif is_cell(argument):
+        yield from _uses(parameter, content_in(argument), container)
     elif _is_same_enum(parameter, argument):
         for inner, given in zip(parts(parameter), parts(argument), strict=True):
             yield from _uses(inner, given, argument)
@@ -315,6 +377,7 @@ def solve(
     if stated:
         return candidate
     # `Push([], 4)` makes a stack of `Nat` where one is expected.
+    expected = expected and refined(expected, candidate)
     if expected is not None and not fits(candidate, expected) and converts(candidate, expected):
         return expected
     return opened(candidate)

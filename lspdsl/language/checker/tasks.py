@@ -26,7 +26,7 @@ from lspdsl.language.checker.statements import BodyChecker
 from lspdsl.language.checker.subtyping import (
     is_counter,
 )
-from lspdsl.language.desugar.nodes import RESULT, Function, Invoke, assign
+from lspdsl.language.desugar.nodes import RESULT, Default, Function, Invoke
 from lspdsl.language.names import find
 from lspdsl.language.syntax import ast
 
@@ -66,11 +66,9 @@ def bind_parameters(
     context: Context,
     parameters: Sequence[tuple[str, Type]],
     into: tast.Block,
-    stated: Sequence[str] = (),
 ) -> tuple[Term, ...]:
-    bound = [
-        (name, Binding(t, unknown(t), t if name in stated else None)) for name, t in parameters
-    ]
+    bound = [(name, Binding(type_, unknown(type_))) for name, type_ in parameters]
+    context.parameters = tuple(type_ for _, type_ in parameters)
     context.scope = context.scope.bind({name: each for name, each in bound if name != "_"})
     context.nat_parameters = frozenset(n for n, t in parameters if t == NAT and not is_counter(t))
     bindings.hold_for_use(context, [name for name, _ in parameters], into)
@@ -105,32 +103,26 @@ def _wrapped(context: Context, node: Function) -> tuple[str, tuple[int, ...]] | 
     return None
 
 
-def inner_signature(context: Context, function: Function, outer: Signature) -> Signature:
-    """With the types as its body holds them, and the parameters that it changes given back."""
-    parameters = {name: bindings.held_as(context, name, type_) for name, type_ in outer.parameters}
-    if len(outer.results) == 1:
-        results: tuple[Type, ...] = (bindings.held_as(context, RESULT, outer.results[0]),)
-    else:
-        results = parts(bindings.held_as(context, RESULT, tuple_type(*outer.results)))
-    changed = (parameters[name] for name in function.changed)
-    held = tuple((name, parameters[name] if name != "_" else t) for name, t in outer.parameters)
-    positions = tuple(map(function.inputs.index, function.changed))
-    return replace(outer, parameters=held, results=(*changed, *results), changed=positions)
+def inner_signature(context: Context, outer: Signature) -> Signature:
+    """With the types as its body holds them."""
+    held = tuple((name, bindings.held_as(context, name, t)) for name, t in outer.parameters)
+    return replace(outer, parameters=held, results=held_results(context, outer.results))
+
+
+def held_results(context: Context, results: Sequence[Type]) -> tuple[Type, ...]:
+    if len(results) == 1:
+        return (bindings.held_as(context, RESULT, results[0]),)
+    return parts(bindings.held_as(context, RESULT, tuple_type(*results)))
 
 
 def wrapper_of(function: Function) -> Function:
     """A task that has an inner version only converts, calls that, and converts back."""
-    span, count = function.span, function.result_count
-    names = tuple(ast.Name(span, f"%{n}") for n in range(len(function.changed) + count))
-    call = Invoke(span, function, tuple(each.name for each in function.parameters))
-    body: ast.Block = (ast.Return(span, call),)
-    if function.changed:
-        results = ast.Tuple(span, names[-count:]) if count > 1 else names[-1] if count else None
-        body = (
-            assign(ast.Tuple(span, names) if names[1:] else names[0], call),
-            ast.Return(span, results),
-        )
-    return replace(function, body=body, changed=(), handed_back=(), arrays={})
+    given = (
+        *(Default(function.span) for _ in function.captures),
+        *(p.name for p in function.parameters),
+    )
+    call = ast.Return(function.span, Invoke(function.span, function, given))
+    return replace(function, body=(call,), entry=(), arrays={}, is_sharing=False)
 
 
 def check_function(
@@ -141,12 +133,10 @@ def check_function(
     into: tast.Block,
 ) -> tuple[BodyChecker, tuple[Term, ...]]:
     context.function = function
-    stated = () if function.is_template else function.changed
-    given = bind_parameters(context, parameters, into, stated)
-    checker = BodyChecker(context, results, function.handed_back)
-    if checker.block(function.body, into):
-        own = results[len(function.changed) :]
-        if all(each is None or is_optional(each) for each in own) and len(own) < 2:
+    given = bind_parameters(context, parameters, into)
+    checker = BodyChecker(context, results)
+    if checker.block((*(() if context.is_instance else function.entry), *function.body), into):
+        if all(each is None or is_optional(each) for each in results) and len(results) < 2:
             checker.block((ast.Return(function.span, None),), into)
         elif not context.faults:
             title = f"`{function.name}` can reach its end without returning its result"
@@ -162,7 +152,7 @@ def check_body(context: Context, function: Function, task: tast.Task) -> None:
     )
     if (
         is_small(signature)
-        and not function.is_template
+        and not context.is_instance
         and tast.is_formula(*task.body)
         and not context.faults
     ):

@@ -8,18 +8,19 @@ Its results are inferred by a fixpoint that starts from the empty type. In
 the first pass finds `0`, and the second a number, which the third confirms.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, cast
 
 from lspdsl.core.symbols import NOTHING
 from lspdsl.core.types import (
     Type,
+    holds_cells,
 )
 from lspdsl.errors import Span, SpecError
 from lspdsl.language.checker import tasks
 from lspdsl.language.checker.bindings import held_as
 from lspdsl.language.checker.context import Context
-from lspdsl.language.checker.subtyping import fits, join, pythonic
+from lspdsl.language.checker.subtyping import join, pythonic, refined
 from lspdsl.language.desugar.nodes import Function, is_callable
 from lspdsl.language.syntax import ast
 
@@ -36,7 +37,8 @@ class Key(NamedTuple):
 class Inference:
     def __init__(self) -> None:
         self._results: dict[Key, tuple[Type, ...]] = {}
-        # Those whose results stand, in order. One that rests on a guess is dropped if that changes.
+        # The instances whose inference has converged, in order. One that rests on a guess is
+        # dropped if that changes.
         self._settled: dict[Key, None] = {}
         self._under_way: dict[Key, bool] = {}
 
@@ -46,31 +48,37 @@ class Inference:
         """`context` is a fresh one for the function. Gives its parameters and its results."""
         declared = [_declared(context, function, each.type) for each in function.parameters]
         declared[:0] = [None] * len(function.captures)
-        parameters = [
-            held_as(context, name, pythonic(given) if stated is None else stated)
+        parameters = (
+            held_as(context, name, pythonic(given) if stated is None else refined(stated, given))
             for name, stated, given in zip(function.inputs, declared, types, strict=True)
-        ]
-        while True:
-            key = Key(function, tuple(parameters), frozenset(context.variables.items()))
-            results = self._infer(context, key, span)
-            # An empty set that comes back filled goes in with that type, to share an instance.
-            for name, result in zip(function.changed, results, strict=False):
-                position = function.inputs.index(name)
-                if fits(parameters[position], result):
-                    parameters[position] = result
-            if tuple(parameters) == key.parameters:
-                return key, results
+        )
+        key = Key(function, tuple(parameters), frozenset(context.variables.items()))
+        return key, self._infer(context, key, span)
+
+    def forget_cells(self, has_closure: Callable[[Type], bool]) -> None:
+        """Drops what may rest on the contents of cells, or has to widen them."""
+        self._settled = {
+            key: None
+            for key in self._settled
+            if key.function.module.is_library
+            and not holds_cells(*key.parameters, *self._results[key])
+            and not any(map(has_closure, key.parameters))
+        }
+        self._results = {key: self._results[key] for key in self._settled}
 
     def _infer(self, context: Context, key: Key, span: Span) -> tuple[Type, ...]:
         function = key.function
-        wanted: list[Type | None] = [None] * (len(function.changed) + function.result_count)
+        wanted: list[Type | None] = [None] * function.result_count
         if function.results is not None:
-            own = [_declared(context, function, each) for each in function.results]
-            wanted[len(function.changed) :] = own
+            wanted = [_declared(context, function, each) for each in function.results]
+        if None not in wanted and not function.is_template:
+            wanted = [*tasks.held_results(context, cast(list[Type], wanted))]
         guess = tuple(NOTHING if each is None else each for each in wanted)
         if key in self._under_way:
             self._under_way[key] = True
-        if None not in wanted or key in self._settled or key in self._under_way:
+        # A body that shares has to be seen even if its results are declared.
+        is_declared = None not in wanted and not function.is_sharing
+        if is_declared or key in self._settled or key in self._under_way:
             return self._results.get(key, guess)
         if len(self._under_way) == _DEEPEST_INFERENCE:
             title = f"`{function.name}` is called with ever more types"
@@ -97,15 +105,23 @@ class Inference:
     ) -> tuple[Type, ...]:
         function = key.function
         fresh = Context(context.program, context.module, context.home, function, context.variables)
-        fresh.in_fixpoint = True
+        fresh.in_fixpoint = fresh.is_instance = True
         parameters = list(zip(function.inputs, key.parameters, strict=True))
         checker, _ = tasks.check_function(fresh, function, parameters, wanted, [])
         results = list(self._results[key])
         for returned in checker.returned_types:
             for position, type_ in enumerate(returned):
                 # Where two do not join, checking the instance will say so.
-                results[position] = join(results[position], pythonic(type_)) or results[position]
-        return tuple(r if w is None else w for r, w in zip(results, wanted, strict=True))
+                results[position] = _joined(results[position], type_, wanted[position])
+        return tuple(results)
+
+
+def _joined(known: Type, returned: Type, declared: Type | None) -> Type:
+    if declared is None:
+        return join(known, pythonic(returned)) or known
+    if known == declared or returned == declared:
+        return refined(declared, returned if known == declared else known)
+    return refined(declared, join(known, returned) or known)
 
 
 def _declared(context: Context, function: Function, annotation: ast.Node | None) -> Type | None:

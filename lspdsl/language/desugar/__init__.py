@@ -1,14 +1,12 @@
-"""Rewrites Python's forms into the core language and calls of built-ins, before any type is known.
+"""Rewrites Python's forms into the core language and calls of built-ins.
 
 The passes, in the order that `desugarer` runs them:
 
-resolution       gives each name its meaning (`lookup`), and rewrites the odd calls (`idioms`)
-effects          finds what each function captures and changes
-normalisation    makes each change an assignment (`hoisting`, `references`), and each loop a plain
-                 one (`iteration`, `commuting`)
+resolution       gives each name its meaning (`lookup`), and rewrites the calls that are not plain
+                 ones (`idioms`, `caching`, `laziness`)
+captures         lifts inner functions, and puts the variables that they share in cells
+normalisation    fixes the order of evaluation (`hoisting`), and simplifies loops (`iteration`)
+ownership        finds the variables whose containers need no cell
 unbound          tests the names that only some paths bind
 representation   chooses the lists to hold as arrays
-
-After the checker, `aliasing` refuses a change that Python would show through another name
-(`alias_flow`, `sharing`).
 """

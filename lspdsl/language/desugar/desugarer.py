@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from lspdsl.errors import Diagnostic
-from lspdsl.language.desugar.effects import find_effects
-from lspdsl.language.desugar.idioms import decorated_body
-from lspdsl.language.desugar.nodes import Function, refused
+from lspdsl.language.desugar.captures import lift
+from lspdsl.language.desugar.idioms import is_iterator
+from lspdsl.language.desugar.nodes import Builtin, Findings, Function, Invoke, refused
 from lspdsl.language.desugar.normalisation import Normaliser
+from lspdsl.language.desugar.ownership import find_owned
 from lspdsl.language.desugar.representation import choose_representations
 from lspdsl.language.desugar.resolution import Resolver
 from lspdsl.language.desugar.unbound import guard_unbound_names
@@ -19,24 +20,24 @@ _HAS_A_BODY = (ast.Task, ast.Property)
 
 
 class Desugarer:
-    def __init__(self) -> None:
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
         self._functions: dict[ast.Node, Function] = {}
         self._finished = set[Function]()
-        # The user's functions, inner ones included.
+        self._state: dict[str, ast.Node] = {}
+        # The user's declarations and examples.
         self.own: list[Function] = []
-        # Each node of an example, and the copy of it that is checked, with constants inlined.
-        self.copies: list[tuple[ast.Node, ast.Node]] = []
 
     def desugar_own(self, modules: Iterable[Module]) -> list[Diagnostic]:
         """Gives every form in the user's modules that is refused, even if no run gets there."""
-        roots = [
-            self.declared(module, node)
+        self.own = [
+            self.declared(module, node.subject if isinstance(node, ast.Example) else node)
             for module in modules
             for node in module.declarations
-            if isinstance(node, _HAS_A_BODY)
+            if isinstance(node, (*_HAS_A_BODY, ast.Example))
         ]
-        self.own = self._desugar(roots)
-        nodes = (node for function in self.own for node in ast.walk(*function.body))
+        functions = self._desugar(self.own)
+        nodes = (node for function in functions for node in ast.walk(*function.body))
         return [node.fault for node in nodes if isinstance(node, ast.Invalid)]
 
     def function(self, module: Module, node: ast.Node) -> Function:
@@ -49,32 +50,31 @@ class Desugarer:
 
     def expression(self, module: Module, node: ast.Node) -> tuple[Function, ast.Node]:
         """An example or a constant, as the function that it stands in and its value."""
-        function = Function("", node.span, module, ast.Return(node.span, node))
-        functions = self._desugar([function])
-        if not module.is_library:
-            self.own += functions
-        *steps, last = function.body
+        function = self.function(module, node)
+        *steps, last = *function.entry, *function.body
         assert isinstance(last, ast.Return) and last.value
+        fixed = {*function.constants, *function.captures}
         values = {
-            each.targets[0].span.text: each.value for each in steps if isinstance(each, ast.Assign)
+            name.text: each.value
+            for each in steps
+            if isinstance(each, ast.Assign)
+            for name in ast.bound_by(each)
         }
-        if len(steps) > len(function.constants):
+        if len(steps) > len(fixed):
             title = "this takes several steps, and cannot stand outside a body"
             return function, refused(node.span, title, "put it in a task or a property")
 
         def inlined(part: ast.Node) -> ast.Node:
-            if isinstance(part, ast.Name) and part.text in function.constants:
-                copy = inlined(values.get(part.span.text) or part)
-            else:
-                copy = ast.with_children(part, inlined)
-            self.copies.append((part, copy))
-            return copy
+            if isinstance(part, ast.Name) and part.text in fixed:
+                return inlined(values[part.text] or part)
+            return ast.with_children(part, inlined)
 
         return function, inlined(last.value) if steps else last.value
 
     def declared(self, module: Module, node: ast.Node) -> Function:
-        if node not in self._functions:
-            assert isinstance(node, _HAS_A_BODY)
+        if node not in self._functions and not isinstance(node, _HAS_A_BODY):
+            self._functions[node] = Function("", node.span, module, ast.Return(node.span, node))
+        elif node not in self._functions and isinstance(node, _HAS_A_BODY):
             function = Function(node.name.text, node.name.span, module, node)
             function.parameters = node.parameters
             function.results = node.results if isinstance(node, ast.Task) else ()
@@ -92,16 +92,52 @@ class Desugarer:
 
         self._finished.update(roots)
         for root in roots:
-            source = root.source
-            body = source.body if isinstance(source, ast.Property) else (source,)
-            body = decorated_body(source) if isinstance(source, ast.Task) else body
-            Resolver(root, function_of).resolve(body)
+            Resolver(root, function_of, self.findings.live).resolve()
+            self._state |= root.state
         functions = [function for root in roots for function in root.with_inner()]
-        find_effects(functions)
+        lift(functions, self._state)
+        resolved = {function: (function.entry, function.body) for function in functions}
         for function in functions:
-            Normaliser(function).normalise()
+            is_known = function.source in self.findings.sharing
+            function.root.is_sharing |= is_known or any(map(_needs_cells, ast.walk(*function.body)))
+        # Normalising shows which functions share, and those are normalised with more care.
+        pending = functions
+        while pending:
+            _spread_sharing(functions)
+            was_sharing = {function for function in functions if function.is_sharing}
+            for function in pending:
+                normaliser = Normaliser(function, self.findings)
+                function.entry, function.body = map(normaliser.block, resolved[function])
+            find_owned([each for each in functions if not each.module.is_library])
+            _spread_sharing(functions)
+            pending = [each for each in functions if each.is_sharing and each not in was_sharing]
+        for function in functions:
             if not function.module.is_library:
                 guard_unbound_names(function)
         if functions:
             choose_representations(functions)
         return functions
+
+
+def _needs_cells(node: ast.Node) -> bool:
+    """A `Counter` needs none, but it has to stay one where a signature says `dict`."""
+    names = "defaultdict", "collections.Counter"
+    return is_iterator(node) or (isinstance(node, Builtin) and node.name in names)
+
+
+def _spread_sharing(functions: Sequence[Function]) -> None:
+    """Cells pass from callers to callees and back. The library's own containers are values."""
+    neighbours: dict[Function, list[Function]] = {function.root: [] for function in functions}
+    pending = [root for root in neighbours if root.is_sharing]
+    for function in functions if pending else ():
+        for node in ast.walk(*function.body):
+            if isinstance(node, Invoke) and node.function.root in neighbours:
+                neighbours[function.root].append(node.function.root)
+                neighbours[node.function.root].append(function.root)
+    while pending:
+        for other in neighbours[pending.pop()]:
+            if not other.is_sharing:
+                other.is_sharing = True
+                pending.append(other)
+    for function in functions:
+        function.is_sharing = function.root.is_sharing and not function.module.is_library

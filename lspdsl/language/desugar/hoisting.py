@@ -1,10 +1,10 @@
-"""Moves each change of a value out of its expression, into an assignment of its own.
+"""Fixes the order of evaluation: each change becomes a statement of its own.
 
     return stack.pop() + 1      =>      stack, %1 = pop(stack)
                                         return %1 + 1
 
-As in A-normal form (Flanagan et al., 1993), whatever stands to the left of such a change is named
-before it, so Python's order of evaluation is kept. An expression without one stays as it is.
+As in A-normal form (Flanagan et al., 1993), whatever stands to the left of a change is named before
+it. A call that may overwrite a cell is named too. An expression with neither stays as it is.
 """
 
 from abc import ABC, abstractmethod
@@ -15,20 +15,19 @@ from itertools import count
 
 from lspdsl.errors import Span
 from lspdsl.language.desugar import iteration
+from lspdsl.language.desugar.idioms import has_effects
 from lspdsl.language.desugar.nodes import (
+    Apply,
     Builtin,
+    Change,
     Closure,
     Default,
-    Effect,
+    Findings,
     Function,
-    Hold,
     Invoke,
     Reordered,
     assign,
-    containers_around,
-    from_outside,
     refused,
-    root_of,
 )
 from lspdsl.language.syntax import ast
 
@@ -36,10 +35,12 @@ ATOMS = (ast.Literal, ast.Text, ast.Decimal, Default, ast.Invalid)
 
 
 class ExpressionNormaliser(ABC):
-    def __init__(self, function: Function) -> None:
-        self._function = function
+    def __init__(self, function: Function, findings: Findings) -> None:
+        self._function, self._findings = function, findings
         self._out: list[ast.Node] = []
         self._numbers = count(1)
+        # An example is one expression, and has no variable for a call to change.
+        self._names_calls = function.is_sharing and not isinstance(function.source, ast.Return)
 
     @abstractmethod
     def block(self, block: Sequence[ast.Node]) -> ast.Block: ...
@@ -58,78 +59,49 @@ class ExpressionNormaliser(ABC):
         yield self._out
         self._out = outer
 
-    # Places
-
-    def _place(self, node: ast.Node, is_kept: bool = False) -> ast.Node:
-        """A name with subscripts that can be read and then written, each computed just once."""
-        match node:
-            case ast.Name():
-                return node
-            case ast.Subscript(arguments=(index,)) if root_of(node):
-                container, index = self._place(node.value, is_kept), self.value(index)
-                is_atom = isinstance(index, ATOMS) or (not is_kept and self._is_settled(index))
-                index = index if is_atom else self.named(index)
-                return replace(node, value=container, arguments=(index,))
-            case Builtin(name=".setdefault", arguments=(container, key, *default)):
-                container, key = self._place(container, is_kept), self.named(self.value(key))
-                self._call(replace(node, arguments=(container, key, *default)), wants_result=False)
-                return ast.Subscript(node.span, container, (key,))
-        return self.named(self.value(node))
-
-    def _is_settled(self, node: ast.Node) -> bool:
-        """Whether it is a name that no call can bind again."""
-        inner = (each for each in self._function.root.with_inner() if each.parent)
-        return isinstance(node, ast.Name) and not any(
-            node.text in each.captures and node.text in each.rebound for each in inner
-        )
-
-    def _written_back(self, place: ast.Node, value: ast.Node, by: str = "write back") -> ast.Block:
-        if isinstance(place, ast.Subscript):
-            container = Builtin(place.span, by, (place.value, *place.arguments, value))
-            return self._written_back(place.value, container)
-        assert isinstance(place, ast.Name)
-        root = self._function.root
-        if place.text in root.constants or not root.is_variable(place.text):
-            title = f"{place.span.quoted()} is no variable of this task, and cannot be changed"
-            return (refused(place.span, title, "bind it first, or change a copy"),)
-        return (assign(place, value),)
-
-    # Expressions
+    def _variable(self, value: ast.Node) -> ast.Name:
+        """The value under a name that can be bound again. A constant's cannot."""
+        if isinstance(value, ast.Name) and (
+            "%" in value.text or value.text in self._function.root.locals
+        ):
+            return value
+        return self.named(value)
 
     def value(self, node: ast.Node) -> ast.Node:
         match node:
-            case Builtin() | Invoke() if has_effect(node):
-                return self._call(node, wants_result=True)
+            case Builtin() if node.changes:
+                return self._change(node)
             case Builtin(name="bool", arguments=(operand,)):
                 return replace(node, arguments=(self._test(operand),))
             case ast.Unary(operator="not"):
                 return replace(node, operand=self._test(node.operand))
-            case Invoke(function=callee):
-                call = self._with_operands(node, _with_captures(node, callee))
-                # With nothing to hand back, a property tests the task as a user calls it.
-                return from_outside(call) if self._function.is_in_property else call
-            case Closure(function=callee):
-                if callee.changed:
-                    title = f"a function that changes `{ast.as_written(callee.changed[0])}` "
-                    return refused(node.span, title + "cannot be passed on", "call it directly")
-                return replace(node, captured=_captures(node, callee))
-            case ast.Walrus(target=ast.Name() as name):
-                self._out.append(assign(name, self.value(node.value)))
-                return name
-            case ast.Emits(subject=call) if has_effect(call):
-                title = "`emits` cannot follow a `def` that changes a value"
-                return refused(call.span, title, "call it from a task")
+            case Invoke():
+                return replace(node, arguments=(*_captures(node), *self._arguments(node)))
+            case Closure():
+                self._out += self.block(node.defaults)
+                return Closure(node.span, node.function, (), _captures(node))
             case Reordered():
-                return self._without_statements(node.value, "a keyword that is out of order")
+                return self.value(node.value)
+            case ast.Walrus():
+                name = self.named(self.value(node.value))
+                self._out += self.block([assign(node.target, name)])
+                return node.target if isinstance(node.target, ast.Name) else name
             case ast.Logic():
                 return self._logic(node, self.value, lambda value: value)
             case ast.Conditional():
                 return self._conditional(node)
-            case ast.Comparison(operands=(left, right, *later)):
-                later = [self._without_statements(each, "a chain of comparisons") for each in later]
-                return replace(node, operands=(*self._each([left, right]), *later))
+            case ast.Comparison(operands=(_, _, _, *_)):
+                return self._chain(node)
             case ast.Comprehension():
                 return self._comprehension(node)
+            # These may stop before the end of an iterator.
+            case Builtin(name="zip") if any(map(has_effects, node.arguments)):
+                self._findings.live.add(node.span)
+            case ast.Comparison(operands=(_, items)) if has_effects(items):
+                self._findings.live.add(items.span)
+            case ast.Emits():
+                # The call has to stay in its place, where its lines are collected.
+                return replace(node, subject=self.value(node.subject), lines=self.value(node.lines))
         return self._children(node)
 
     def _test(self, node: ast.Node) -> ast.Node:
@@ -140,28 +112,35 @@ class ExpressionNormaliser(ABC):
             )
         return self.value(node)
 
-    def _without_statements(self, node: ast.Node, place: str) -> ast.Node:
+    def _guard(self, node: ast.Node) -> ast.Node:
+        outer, self._names_calls = self._names_calls, False
         with self._collecting() as before:
-            value = self.value(node)
-        title = f"this takes several steps, and cannot stand in {place}"
+            value = self._test(node)
+        self._names_calls = outer
+        title = "this takes several steps, and cannot stand in a guard"
         return refused(node.span, title, "name its value first") if before else value
 
     def _children(self, node: ast.Node) -> ast.Node:
         made = iter(self._each(list(ast.children(node))))
         return ast.with_children(node, lambda _: next(made))
 
-    def _each(self, nodes: Sequence[ast.Node], places: Sequence[int] = ()) -> tuple[ast.Node, ...]:
+    def _arguments(self, call: Invoke) -> Iterator[ast.Node]:
+        """They are evaluated in the order written. Captures are read when the callee runs."""
+        given = call.arguments[len(call.arguments) - len(call.function.parameters) :]
+        order = sorted(range(len(given)), key=lambda n: getattr(given[n], "order", -1))
+        values = dict(zip(order, self._each([given[n] for n in order]), strict=True))
+        return (values[n] for n in range(len(given)))
+
+    def _each(self, nodes: Sequence[ast.Node]) -> tuple[ast.Node, ...]:
         values: list[ast.Node] = []
-        for position, node in enumerate(nodes):
+        for node in nodes:
             with self._collecting() as before:
-                value = self._place(node) if position in places else self.value(node)
+                value = self.value(node)
+                if self._names_calls and _may_change_another(value, node, nodes):
+                    value = self._kept(value, set())
             if before:
                 rebound = set(_names_rebound(before))
-                values = [
-                    v if n in places else self._kept(v, rebound) for n, v in enumerate(values)
-                ]
-                for place in (values[n] for n in places if n < position):
-                    before = holding(place, before)
+                values = [self._kept(each, rebound) for each in values]
             self._out += before
             values.append(value)
         return tuple(values)
@@ -197,6 +176,19 @@ class ExpressionNormaliser(ABC):
                 operands.append(operand)
         return replace(node, operands=tuple(operands)) if operands[1:] else operands[0]
 
+    def _chain(self, node: ast.Comparison) -> ast.Node:
+        """If `c` takes statements, `a < b < c` becomes `a < (t := b) and t < c`."""
+        with self._collecting() as before:
+            whole = self._children(node)
+        if not before:
+            return whole
+        first, second, *later = node.operands
+        middle = self.fresh(second.span)
+        kept = ast.Walrus(second.span, middle, second)
+        head = ast.Comparison(node.span, node.operators[:1], (first, kept))
+        rest = ast.Comparison(node.span, node.operators[1:], (middle, *later))
+        return self.value(ast.Logic(node.span, "and", (head, rest)))
+
     def _conditional(self, node: ast.Conditional) -> ast.Node:
         condition = self._test(node.condition)
         with self._collecting() as before_then:
@@ -214,7 +206,11 @@ class ExpressionNormaliser(ABC):
         if node.kind in ("set", "dict"):
             maker = "set" if node.kind == "set" else "dict of pairs"
             return Builtin(node.span, maker, (self._comprehension(replace(node, kind="list")),))
-        if node.kind != "first" and all(isinstance(c.target, ast.Name) for c in node.clauses):
+        are_plain = all(
+            isinstance(each.target, ast.Name) and each.items.span not in self._findings.live
+            for each in node.clauses
+        )
+        if node.kind != "first" and are_plain:
             with self._collecting() as before:
                 clauses = tuple(
                     replace(
@@ -224,109 +220,44 @@ class ExpressionNormaliser(ABC):
                     )
                     for c in node.clauses
                 )
-                made = ast.Comprehension(node.span, self.value(node.element), clauses)
+                made = replace(node, element=self.value(node.element), clauses=clauses)
             if not before:
                 return made
         block, value = iteration.comprehension(node, self.fresh(node.span))
         self._out += self.block(block)
         return value
 
-    def _with_operands(
-        self, call: Builtin | Invoke, arguments: Sequence[ast.Node], changed: Sequence[int] = ()
-    ) -> Builtin | Invoke:
-        # A function looks its captures up when it runs, which is after its arguments.
-        first = len(call.function.captures) if isinstance(call, Invoke) else 0
-        given = self._each(arguments[first:], [n - first for n in changed if n >= first])
-        return replace(call, arguments=(*arguments[:first], *given))
-
-    def _call(self, call: Builtin | Invoke, wants_result: bool) -> ast.Node:
-        """Binds what a call changes, and gives its result."""
-        span = call.span
-        if isinstance(call, Builtin):
-            arguments, changed = call.arguments, [0]
-            results = int(bool(call.entry and call.entry.has_result))
-        else:
-            arguments, results = _with_captures(call, call.function), call.function.result_count
-            changed = [call.function.inputs.index(name) for name in call.function.changed]
-            changed_defaults = [n for n in changed if isinstance(arguments[n], Default)]
-            if fault := _shared_default(call, changed_defaults) or _stale_capture(call):
-                return self.named(fault)
-            arguments = tuple(
-                Builtin(span, "None") if n in changed_defaults else each
-                for n, each in enumerate(arguments)
-            )
-        if fault := iteration.read_while_changed(arguments, [arguments[n] for n in changed]):
-            return self.named(fault)
-        call = self._with_operands(call, arguments, changed)
-        places = tuple(call.arguments[n] for n in changed)
-        outputs = [self.fresh(span) for _ in range(len(places) + results)]
-        if len(outputs) == 1:
-            block = self._written_back(places[0], call)
-        else:
-            block = (assign(ast.Tuple(span, tuple(outputs)), call),)
-            for place, output in zip(places, outputs, strict=False):
-                block += self._written_back(place, output)
-        result = outputs[-1] if results == 1 else None
-        if results > 1:
-            result = self.fresh(span)
-            block += (assign(result, ast.Tuple(span, tuple(outputs[-results:]))),)
-        self._out.append(Effect(span, call, places, result if wants_result else None, block))
-        return result or Builtin(span, "None")
+    def _change(self, call: Builtin) -> ast.Node:
+        """Gives the call's result."""
+        first, *others = self._each(call.arguments)
+        receiver = self._variable(first)
+        result = self.fresh(call.span) if call.entry and call.entry.has_result else None
+        target = ast.Tuple(call.span, (receiver, result)) if result else receiver
+        call = replace(call, arguments=(receiver, *others))
+        self._out.append(Change(call.span, (target,), None, call))
+        return result or Builtin(call.span, "None")
 
 
-def has_effect(node: ast.Node) -> bool:
-    if isinstance(node, Invoke):
-        return bool(node.changed)
-    return isinstance(node, Builtin) and bool(node.changes and node.arguments)
+def _captures(node: Invoke | Closure) -> tuple[ast.Node, ...]:
+    return tuple(ast.Name(node.span, name) for name in node.function.captures)
 
 
-def holding(place: ast.Node, steps: list[ast.Node]) -> list[ast.Node]:
-    """Python finds the list to change before these steps, and here it is found after them."""
-    root = root_of(place)
-    if root and root.text in _names_rebound(steps):
-        title = f"{root.span.quoted()} is bound again before this changes it"
-        return [refused(place.span, title, "name the argument's value first"), *steps]
-    calls = (each.call for each in ast.walk(*steps) if isinstance(each, Effect))
-    # A new key moves nothing.
-    if all(isinstance(call, Builtin) and call.name == ".setdefault" for call in calls):
-        return steps
-    containers = tuple(containers_around(place))
-    return [Hold(place.span, containers, False), *steps, Hold(place.span, containers, True)]
-
-
-def _captures(node: ast.Node, callee: Function) -> tuple[ast.Node, ...]:
-    return tuple(ast.Name(node.span, name) for name in callee.captures)
-
-
-def _with_captures(call: Invoke, callee: Function) -> tuple[ast.Node, ...]:
-    return (
-        *_captures(call, callee),
-        *call.arguments[len(call.arguments) - len(callee.parameters) :],
-    )
-
-
-def _shared_default(call: Invoke, positions: Sequence[int]) -> ast.Invalid | None:
-    for position in positions:
-        parameter = call.function.parameters[position - len(call.function.captures)]
-        if parameter.default and parameter.default.span.text != "None":
-            title = f"this changes the default of {parameter.name.span.quoted()}"
-            return refused(call.span, f"{title}, which Python keeps for the next call", "pass one")
-    return None
-
-
-def _stale_capture(call: Invoke) -> ast.Invalid | None:
-    """A function that is passed on takes the values of its captures along."""
-    callee = call.function
-    for closure in (each for each in call.arguments if isinstance(each, Closure)):
-        for name in callee.rebound.intersection(callee.captures, closure.function.captures):
-            title = f"this reads `{ast.as_written(name)}` while `{callee.name}` binds it again"
-            return refused(closure.span, title, "pass the value to it as an argument")
-    return None
+def _may_change_another(value: ast.Node, written: ast.Node, operands: Sequence[ast.Node]) -> bool:
+    """Whether evaluating one operand may change a container that another stands for."""
+    others = [each for each in operands if each is not written and not isinstance(each, ATOMS)]
+    names = {each.text for each in others if isinstance(each, ast.Name)}
+    for node in ast.walk(value) if others else ():
+        match node:
+            case Apply():
+                return True
+            case Invoke() | Closure() if node.function.has_effects:
+                return True
+            # A `defaultdict` grows when it is read.
+            case ast.Subscript(value=ast.Name(text=name)) if name in names:
+                return True
+    return False
 
 
 def _names_rebound(block: Sequence[ast.Node]) -> Iterator[str]:
-    for node in ast.walk(*block, skip=(Effect,)):
-        yield from (name.text for name in ast.bound_by(node))
-        match node:
-            case Effect(call=Invoke(function=callee)):
-                yield from callee.rebound & {*callee.captures}
+    statements = (node for node in ast.walk(*block) if not isinstance(node, Change))
+    return (name.text for node in statements for name in ast.bound_by(node))

@@ -4,14 +4,14 @@ import math
 import re
 import string
 import sys
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
 from lspdsl.core.symbols import truth
 from lspdsl.errors import Span, SpecError
-from lspdsl.language.desugar.nodes import Builtin, assign, refused
+from lspdsl.language.desugar.nodes import Apply, Builtin, Closure, Invoke, refused
 from lspdsl.language.syntax import ast
 
 CONSTANTS: dict[str, str | int | float] = {
@@ -39,11 +39,7 @@ FUNCTIONS = {
     **dict.fromkeys(("sqrt", "math.sqrt"), "sqrt"),
     **{f"operator.{name}": f"operator.{name}" for name in _OPERATORS},
 }
-# Whatever order their elements come in, these give the same.
-_ORDER_FREE = {
-    *("all", "any", "len", "max", "min", "set", "sorted", "sum", "math.prod"),
-    *(".union", ".intersection", ".difference", ".issubset", ".issuperset", ".isdisjoint"),
-}
+_CONVERSIONS = {"r": "repr", "s": "str"}
 
 
 def python_value(name: ast.Name, imported: Collection[str]) -> ast.Node | None:
@@ -102,7 +98,7 @@ def mapped(span: Span, name: str, arguments: Sequence[ast.Node]) -> ast.Node:
         names, value = tuple(each.name for each in function.parameters), function.value
     else:
         names = tuple(ast.Name(span, f"%item{n}") for n in range(len(lists)))
-        value = names[0] if function.span.text == "None" else applied(function, names)
+        value = names[0] if getattr(function, "text", "") == "None" else applied(function, names)
     target, items = names[0], lists[0]
     if len(lists) > 1:
         return _generator(value, ast.Tuple(span, names), Builtin(span, "zip", tuple(lists)))
@@ -116,31 +112,9 @@ def _generator(element: ast.Node, target: ast.Node, items: ast.Node, *tests: ast
     return ast.Comprehension(element.span, element, (clause,), "generator")
 
 
-def default_dicts(nodes: Sequence[ast.Node]) -> dict[str, list[ast.Call]]:
-    """For each name, the calls of `defaultdict` that it is bound to."""
-    found: dict[str, list[ast.Call]] = {}
-    for node in (each for each in nodes if isinstance(each, ast.Assign)):
-        for pair in zip(ast.items_of(node.targets[0]), ast.items_of(node.value), strict=False):
-            match pair:
-                case ast.Name(text=name), ast.Call(name=callee, arguments=(_,)) as call:
-                    if FUNCTIONS.get(callee.text) == "defaultdict":
-                        found.setdefault(name, []).append(call)
-    return found
-
-
-def default_value(factory: ast.Node, is_hidden: Callable[[ast.Name], bool]) -> ast.Node:
-    """What a `defaultdict` puts under a missing key."""
-    if isinstance(factory, ast.Lambda):
-        return factory.value
-    empty = {"int": ast.Literal(factory.span, 0), "list": ast.List(factory.span, ())}
-    if isinstance(factory, ast.Name) and factory.text in empty and not is_hidden(factory):
-        return empty[factory.text]
-    return applied(factory, ())
-
-
-def type_test(span: Span, value: ast.Node, types: ast.Node) -> ast.Node:
+def type_test(span: Span, value: ast.Node, types: ast.Node, name: str = "isinstance") -> ast.Node:
     names = (n.text for n in ast.walk(types) if isinstance(n, ast.Name))
-    return Builtin(span, "isinstance", (value, *(ast.Text(types.span, each) for each in names)))
+    return Builtin(span, name, (value, *(ast.Text(types.span, each) for each in names)))
 
 
 def rewritten(call: Builtin) -> ast.Node:
@@ -159,7 +133,7 @@ def rewritten(call: Builtin) -> ast.Node:
         case _, [left, right] if name.startswith("operator."):
             return ast.Binary(span, _OPERATORS[name.removeprefix("operator.")], left, right)
         case "format", [value, ast.Text(text=format_)]:
-            return formatted(ast.Field(span, value, "str", format_))
+            return formatted(ast.Field(span, value, "", format_))
         case "zip", [ast.Starred(value=rows)]:
             return Builtin(span, "transposed", (rows,))
         case "min" | "max", [_, _, *_] if not keywords and not _has_star(given):
@@ -170,13 +144,11 @@ def rewritten(call: Builtin) -> ast.Node:
         case "math.gcd" | "math.lcm" | "itertools.chain" | ".union", [_, _, _, *_]:
             return reduce(lambda a, b: Builtin(span, name, (a, b)), given)
         case "any" | "all", [ast.Comprehension(kind="generator") as items]:
-            return _short_circuit(span, name, in_any_order(items))
+            return _short_circuit(span, name, items)
         case "next", [ast.Comprehension(kind="generator") as items, *default]:
             return Builtin(span, name, (replace(items, kind="first"), *default))
         case "next", [items, *_] if not is_lazy(items):
-            return refused(items.span, "`next` takes an iterator", "write `next(iter(xs))`")
-    if name in _ORDER_FREE and all(keyword.name != "key" for keyword in keywords):
-        return replace(call, arguments=tuple(map(in_any_order, arguments)))
+            return replace(call, name="next of iterator")
     return call
 
 
@@ -190,8 +162,9 @@ def _square_of(root: ast.Node) -> ast.Node | None:
             return square
         case ast.Binary(operator="**", right=ast.Decimal(value=half)) if half == Fraction(1, 2):
             return root.left
-        case ast.Binary(operator="**") if root.right.span.text.replace(" ", "") == "1/2":
-            return root.left
+        case ast.Binary(operator="**", right=ast.Binary(operator="/", left=one, right=two)):
+            is_half = (getattr(one, "symbol", 0), getattr(two, "symbol", 0)) == (1, 2)
+            return root.left if is_half else None
     return None
 
 
@@ -207,29 +180,26 @@ def _short_circuit(span: Span, name: str, items: ast.Node) -> ast.Node:
     return found if name == "any" else ast.Unary(span, "not", found)
 
 
-def in_any_order(items: ast.Node) -> ast.Node:
-    """Lets a list that is made from a set through, where its order cannot show."""
-    match items:
-        case Builtin(name="list" | "tuple", arguments=(inner,)):
-            return Builtin(items.span, "unordered", (in_any_order(inner),))
-        case ast.Comprehension(kind="list" | "generator" | "set"):
-            clauses = (replace(each, items=_unordered(each.items)) for each in items.clauses)
-            return replace(items, clauses=tuple(clauses))
-    return items
-
-
-def _unordered(items: ast.Node) -> ast.Node:
-    is_range = isinstance(items, Builtin) and items.name == "range"
-    if is_range or isinstance(items, ast.Range) or is_lazy(items):
-        return items
-    return Builtin(items.span, "unordered", (items,))
-
-
 def is_lazy(node: ast.Node) -> bool:
-    """Whether it is an iterator or a view, which Python computes only as it is gone through."""
+    """Whether Python has a lazy iterator or a view here, while this node makes a list."""
     if isinstance(node, Builtin):
         return node.name in ("iter", "transposed") or bool(node.entry and node.entry.is_lazy)
     return isinstance(node, ast.Comprehension) and node.kind == "generator"
+
+
+def has_effects(items: ast.Node) -> bool:
+    """Whether an iterator may change something as it goes, so that it matters how far it gets."""
+    return is_lazy(items) and any(
+        isinstance(each, Apply)
+        or (isinstance(each, Invoke | Closure) and each.function.has_effects)
+        or (isinstance(each, Builtin) and each.changes)
+        for each in ast.walk(items)
+    )
+
+
+def is_iterator(node: ast.Node) -> bool:
+    """Whether it is as lazy as in Python: see `laziness`."""
+    return isinstance(node, Builtin) and node.name.startswith("lazy ")
 
 
 def formatted(field: ast.Field) -> ast.Node:
@@ -239,6 +209,8 @@ def formatted(field: ast.Field) -> ast.Node:
         return refused(span, f"the format `{field.format}` is not supported", hint)
     fill, alignment, zero, width, kind = found.groups("")
     value = Builtin(span, "repr", (field.value,)) if field.conversion == "repr" else field.value
+    if field.conversion == "str":
+        value = Builtin(span, "str", (value,))
     if base := {"b": 2, "d": 10, "o": 8, "x": 16}.get(kind.lower() or ("d" if zero else "")):
         value = Builtin(span, "whole", (value,))
         if base != 10:
@@ -270,7 +242,7 @@ def interpolation(template: ast.Node, text: str, arguments: Sequence[ast.Node]) 
                 value = pending.pop(0)
                 parts.append(
                     ast.Field(
-                        value.span, value, "repr" if conversion == "r" else "str", format_ or ""
+                        value.span, value, _CONVERSIONS.get(conversion or "", ""), format_ or ""
                     )
                 )
     except (IndexError, ValueError):
@@ -314,46 +286,3 @@ def fixed_message(message: ast.Node | None, otherwise: str) -> ast.Node:
             return ast.Text(message.span, "".join(pieces))
     assert message
     return ast.Text(message.span, otherwise)
-
-
-class Forgetful(ast.Def):
-    """The body of a function whose cache Python keeps to a size."""
-
-
-def is_memo(name: str) -> bool:
-    return "%memo" in name
-
-
-def memoised(node: ast.Def) -> ast.Block:
-    """A local `def` under `@cache`, as one that keeps a dict."""
-    span = node.name.span
-    memo, inner = (ast.Name(span, f"{node.name.text}%{part}") for part in ("memo", "body"))
-    names = tuple(parameter.name for parameter in node.parameters)
-    key = names[0] if len(names) == 1 else ast.Tuple(span, names)
-    entry = ast.Subscript(span, memo, (key,))
-    is_new = ast.Comparison(span, ("not in",), (key, memo))
-    compute = ast.Arm(span, is_new, (assign(entry, ast.Call(span, inner, names)),))
-    body = ast.If(span, (compute,), ()), ast.Return(span, entry)
-    decorator = node.decorators[0].span.text
-    kind = Forgetful if "lru_cache" in decorator and "None" not in decorator else ast.Def
-    return (
-        assign(memo, ast.Dict(span, ())),
-        kind(**vars(replace(node, name=inner, decorators=()))),
-        replace(node, body=body, decorators=()),
-    )
-
-
-def decorated_body(node: ast.Task) -> ast.Block:
-    """A task under `@cache` keeps its answers for as long as its outermost call lasts."""
-    if not node.decorators:
-        return node.body
-    span = node.name.span
-    local = ast.Def(span, node.name, (), node.parameters, (), node.body, node.decorators)
-    arguments = tuple(parameter.name for parameter in node.parameters)
-    return local, ast.Return(span, ast.Call(span, node.name, arguments))
-
-
-def is_memoised(node: ast.Node) -> bool:
-    decorators = node.decorators if isinstance(node, ast.Def) else ()
-    pattern = r"(functools\.)?(cache|lru_cache(\(.*\))?)"
-    return len(decorators) == 1 and re.fullmatch(pattern, decorators[0].span.text) is not None

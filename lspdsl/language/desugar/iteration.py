@@ -5,40 +5,33 @@ from dataclasses import replace
 
 from lspdsl.core.symbols import TRUE
 from lspdsl.errors import Span
-from lspdsl.language.desugar.effects import changed_by, element_names
-from lspdsl.language.desugar.idioms import is_lazy
-from lspdsl.language.desugar.nodes import (
-    Builtin,
-    Closure,
-    Invoke,
-    LoopItem,
-    assign,
-    refused,
-    root_of,
-)
-from lspdsl.language.desugar.references import is_a_reference
+from lspdsl.language.desugar.idioms import has_effects, is_iterator, is_lazy
+from lspdsl.language.desugar.nodes import Builtin, Closure, Invoke, assign, changed_names
 from lspdsl.language.syntax import ast
 
 Fresh = Callable[[Span], ast.Name]
 
-_VIEWS = (".keys", ".values", ".items")
+VIEWS = (".keys", ".values", ".items")
 
 
-def loop(node: ast.For, fresh: Fresh) -> Iterator[ast.Node]:
-    """The statements for a loop. A `For` among them goes through a list that is made first."""
+def loop(node: ast.For, fresh: Fresh, live: set[Span]) -> Iterator[ast.Node]:
+    """The statements for a loop. A `For` among them goes through a snapshot, or an iterator.
+
+    `live` has the containers and iterators that a loop's body may change. This adds to it.
+    """
     match node.items:
         case Builtin(name="range", arguments=arguments) if _is_range(node.items):
             yield from _counted(node, arguments, fresh, is_reversed=False)
         case Builtin(name="reversed", arguments=(Builtin() as inner,)) if _is_range(inner):
             yield from _counted(node, inner.arguments, fresh, is_reversed=True)
         case Builtin(name="enumerate", arguments=(items, *start)) if len(start) < 2:
-            yield from _numbered(node, items, start, fresh)
+            yield from _numbered(node, items, start, fresh, live)
         case ast.Comprehension(kind="generator", clauses=(clause,), element=element):
             body = _guarded(clause, (assign(node.target, element), *node.body))
             fused = ast.For(node.items.span, clause.target, clause.items, body, node.otherwise)
-            yield from loop(fused, fresh)
+            yield from loop(fused, fresh, live)
         case _:
-            yield from _through(node, fresh)
+            yield from _through(node, fresh, live)
 
 
 def _guarded(clause: ast.Clause, body: ast.Block) -> ast.Block:
@@ -77,13 +70,13 @@ def _counted(
     elif is_reversed:
         yield assign(number, ast.Binary(span, "+", number, ast.Binary(span, "*", left, step)))
         head += assign(number, ast.Binary(span, "-", number, step)), assign(node.target, number)
-    elif node.target.span.text != "_":
+    elif getattr(node.target, "text", "") != "_":
         head += assign(node.target, number), assign(number, ast.Binary(span, "+", number, step))
     yield ast.While(node.span, left, (*head, *node.body), node.otherwise)
 
 
 def _numbered(
-    node: ast.For, items: ast.Node, start: Sequence[ast.Node], fresh: Fresh
+    node: ast.For, items: ast.Node, start: Sequence[ast.Node], fresh: Fresh, live: set[Span]
 ) -> Iterator[ast.Node]:
     span = node.items.span
     number = fresh(span)
@@ -96,29 +89,50 @@ def _numbered(
         head, item = [assign(node.target.items[0], number)], node.target.items[1]
     head.append(assign(number, ast.Binary(span, "+", number, ast.Literal(span, 1))))
     inner = replace(node, span=span, target=item, items=items, body=(*head, *node.body))
-    yield from loop(inner, fresh)
+    yield from loop(inner, fresh, live)
 
 
-def _through(node: ast.For, fresh: Fresh) -> Iterator[ast.Node]:
+def _through(node: ast.For, fresh: Fresh, live: set[Span]) -> Iterator[ast.Node]:
     inside = list(ast.walk(*node.body))
-    changed = {name for each in inside for name in changed_by(each)}
+    changed = {*changed_names(inside)}
     rebound = {name.text for each in (node, *inside) for name in ast.bound_by(each)}
-    for each in inside:
-        if isinstance(each, Invoke):
-            rebound |= each.function.rebound & {*each.function.captures}
+    updated = {
+        n.text for each in inside if isinstance(each, ast.Update) for n in ast.bound_by(each)
+    }
     view, container = "", node.items
-    if isinstance(container, Builtin) and container.name in _VIEWS:
+    if isinstance(container, Builtin) and container.name in VIEWS:
         view, container = container.name, container.arguments[0]
-    root = root_of(container)
-    row = next((name for name, _, _ in element_names(node)), None)
-    element = ast.Subscript(container.span, container, (ast.Literal(container.span, 0),))
-    is_fixed = rebound.isdisjoint(n.text for n in ast.walk(container) if isinstance(n, ast.Name))
-    if row and view != ".keys" and is_fixed and is_a_reference(row, element, node.body):
-        yield from _with_a_cursor(node, container, view or "rows", fresh)
-    elif isinstance(container, ast.Name) and root and root.text in changed - rebound:
+    if is_lazy(container) or is_iterator(container):
+        sees_changes = _read_late(container, is_inside=False) & (changed | updated)
+        if (
+            sees_changes
+            or _read_late(container, is_inside=True) & rebound
+            or has_effects(container)
+        ):
+            live.add(container.span)
+        yield node
+        return
+    name = container.text if isinstance(container, ast.Name) else None
+    is_live = node.items.span in live or name in changed
+    # The loop keeps the container that it began with, so that has two names now.
+    if name in updated or (is_live and (not name or name in rebound)):
+        yield assign(kept := fresh(container.span), container)
+        container = kept
+    if is_live:
         yield from _with_a_cursor(node, container, view, fresh)
     else:
-        yield _read_late(node.items, changed | rebound, "the loop") or node
+        yield replace(
+            node, items=Builtin(node.items.span, view, (container,)) if view else container
+        )
+
+
+def _read_late(items: ast.Node, is_inside: bool) -> set[str]:
+    """The names that an iterator reads: all, or only those inside its generators and functions."""
+    kinds = (ast.Comprehension, Closure)
+    parts = [each for each in ast.walk(items) if isinstance(each, kinds)] if is_inside else [items]
+    nodes = list(ast.walk(*parts))
+    captures = (each.function.captures for each in nodes if isinstance(each, Invoke | Closure))
+    return {each.text for each in nodes if isinstance(each, ast.Name)}.union(*captures)
 
 
 def _with_a_cursor(
@@ -129,8 +143,6 @@ def _with_a_cursor(
     cursor, place = fresh(span), fresh(span)
     value = ast.Subscript(span, container, (place,))
     items = {".keys": place, ".values": value, ".items": ast.Tuple(span, (place, value))}
-    # A subscript, so that `references` can write to it.
-    items["rows"] = LoopItem(span, container, (place,))
     head = [assign(node.target, items.get(view) or Builtin(span, "loop item", (container, place)))]
     if view == ".items" and isinstance(node.target, ast.Tuple) and len(node.target.items) == 2:
         head = list(map(assign, node.target.items, (place, value)))
@@ -141,30 +153,21 @@ def _with_a_cursor(
     yield ast.While(node.span, goes_on, (*head, *node.body), node.otherwise)
 
 
-def read_while_changed(
-    arguments: Sequence[ast.Node], places: Sequence[ast.Node]
-) -> ast.Invalid | None:
-    roots = {root.text for place in places if (root := root_of(place))}
-    faults = (_read_late(argument, roots, "the call") for argument in arguments)
-    return next(filter(None, faults), None)
-
-
-def _read_late(items: ast.Node, changing: set[str], by: str) -> ast.Invalid | None:
-    """Python runs a generator's body as its elements are asked for, and here it is run first."""
-    if isinstance(items, Builtin) and is_lazy(items):
-        return next(filter(None, (_read_late(a, changing, by) for a in items.arguments)), None)
-    if isinstance(items, ast.Keyword) and isinstance(items.value, Closure) and items.name == "key":
-        for name in changing.intersection(items.value.function.captures):
-            title = f"this reads `{ast.as_written(name)}` while it is being sorted"
-            return refused(items.span, title, "use `sorted`")
-    if not isinstance(items, ast.Comprehension) or not is_lazy(items):
-        return None
-    for node in ast.walk(items):
-        read = node.function.captures if isinstance(node, Invoke) else ()
-        for name in changing.intersection([node.text] if isinstance(node, ast.Name) else read):
-            title = f"this generator reads `{ast.as_written(name)}` while {by} changes it"
-            return refused(items.span, title, "make it a list, or move its work into a loop")
-    return None
+def one_by_one(call: Builtin, fresh: Fresh) -> Iterator[ast.Node]:
+    """`xs.extend(generator)` takes each element as it comes, which shows if that reads `xs`."""
+    match call.arguments:
+        case (receiver, items) if call.name in (".extend", ".update") and is_lazy(items):
+            parts = (each for each in ast.walk(items) if isinstance(each, ast.Comprehension))
+            read = _read_late(receiver, is_inside=False)
+            if any(read & _read_late(each, is_inside=False) for each in parts):
+                item, span = fresh(items.span), call.span
+                if not isinstance(receiver, ast.Name):
+                    yield assign(kept := fresh(receiver.span), receiver)
+                    receiver = kept
+                one = replace(call, arguments=(receiver, ast.List(span, (item,))))
+                yield ast.For(span, item, items, (ast.Evaluate(span, one),))
+                return
+    yield call
 
 
 def comprehension(node: ast.Comprehension, made: ast.Name) -> tuple[ast.Block, ast.Node]:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import ChainMap
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import count
@@ -10,7 +10,8 @@ from itertools import count
 from lspdsl.core.actions import DMS_ARITY
 from lspdsl.errors import Span, SpecError, did_you_mean
 from lspdsl.language import prelude
-from lspdsl.language.desugar import idioms
+from lspdsl.language.desugar import idioms, laziness
+from lspdsl.language.desugar.iteration import VIEWS
 from lspdsl.language.desugar.nodes import (
     Apply,
     Builtin,
@@ -20,15 +21,15 @@ from lspdsl.language.desugar.nodes import (
     Reordered,
     assign,
     by_position,
-    from_outside,
     refused,
-    root_of,
 )
 from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared, Kind, find
 from lspdsl.language.syntax import ast
 
 _CORE_CALLS = (*DMS_ARITY, "ord", "chr", "asNat")
+# How many arguments these give the function that they take.
+_ARITIES = {"defaultdict": 0, "functools.reduce": 2, "itertools.accumulate": 2}
 
 
 def is_computed(module: Module, value: ast.Node) -> bool:
@@ -47,16 +48,17 @@ def is_computed(module: Module, value: ast.Node) -> bool:
 
 
 class ExpressionResolver(ABC):
-    def __init__(self, root: Function, function_of: Callable[[Declared], Function]) -> None:
+    def __init__(
+        self, root: Function, function_of: Callable[[Declared], Function], live: Collection[Span]
+    ) -> None:
         self._root = self._function = root
         self._module = root.module
         self._function_of = function_of
         self._scope = ChainMap[str, str | Function]()
         self._numbers = count(1)
         self._constants: dict[Declared, ast.Assign | None] = {}
-        # For each `defaultdict`: the value for a missing key.
-        self._defaults: dict[str, ast.Node] = {}
-        self._default_dicts = set[ast.Node]()
+        # The places at which an iterator has to be as lazy as Python's.
+        self._live, self._kept = live, set[Span]()
 
     def _inner(self, name: str, node: ast.Def | ast.Lambda) -> Function:
         span = node.name.span if isinstance(node, ast.Def) else node.span
@@ -68,7 +70,8 @@ class ExpressionResolver(ABC):
         return function
 
     @abstractmethod
-    def _resolve_inner(self, function: Function) -> Function: ...
+    def _resolve_inner(self, function: Function) -> ast.Block:
+        """Gives the statements that evaluate its defaults."""
 
     def _renamed(self, name: ast.Name) -> ast.Name:
         meaning = self._scope.get(name.text)
@@ -91,15 +94,22 @@ class ExpressionResolver(ABC):
                 return self._subscript(node)
         return node
 
-    def value(self, node: ast.Node, may_be_lazy: bool = False) -> ast.Node:
+    def value(self, node: ast.Node, is_consumed: bool = False) -> ast.Node:
+        """`is_consumed` says that an iterator would be used up here, and not kept."""
+        if not (is_consumed or self._module.is_library) or node.span in self._live:
+            self._kept.add(node.span)
         try:
             resolved = self._value(node)
         except SpecError as error:
             return ast.Invalid(node.span, error.diagnostics[0])
-        if idioms.is_lazy(resolved) and not (may_be_lazy or self._module.is_library):
-            title = f"{node.span.quoted()} is an iterator or a view, which cannot be kept"
-            return refused(node.span, title, "put `list(...)` around it")
-        return resolved
+        if node.span not in self._kept or not idioms.is_lazy(resolved):
+            return resolved
+        if isinstance(resolved, Builtin) and resolved.name in VIEWS:
+            title = f"{node.span.quoted()} is a view, which cannot be kept"
+            return (
+                resolved if is_consumed else refused(node.span, title, "put `list(...)` around it")
+            )
+        return laziness.of_call(resolved)
 
     def _value(self, node: ast.Node) -> ast.Node:
         match node:
@@ -114,25 +124,25 @@ class ExpressionResolver(ABC):
             case ast.Attribute():
                 hint = "take a record apart with `match`"
                 return refused(node.span, f"values have no attribute `{node.name}`", hint)
-            case ast.Lambda():
-                title = "a `lambda` can only be named or passed on"
-                return refused(node.span, title, "name it, and call it by that name")
+            case ast.Lambda() | ast.Def():
+                function = self._inner(
+                    "lambda" if isinstance(node, ast.Lambda) else node.name.text, node
+                )
+                return Closure(node.span, function, self._resolve_inner(function))
             case ast.Subscript():
-                return self._element(self._subscript(node))
+                return self._subscript(node)
+            case ast.Comprehension(kind="generator") if node.span in self._kept:
+                return self._value(laziness.of_generator(node))
             case ast.Comprehension():
                 return self._comprehension(node)
             case ast.Walrus():
                 return replace(node, target=self._target(node.target), value=self.value(node.value))
             case ast.Starred():
-                return replace(node, value=self.value(node.value, may_be_lazy=True))
+                return replace(node, value=self.value(node.value, is_consumed=True))
             case ast.Comparison():
                 return self._comparison(node)
-            case ast.Emits():
-                # The call has to stay in its place, where its lines are collected.
-                subject = from_outside(self.value(node.subject))
-                return ast.Emits(node.span, subject, self.value(node.lines))
             case ast.Interpolation():
-                fields = (self.value(part) for part in node.parts if part.span.text)
+                fields = (self.value(part) for part in node.parts)
                 parts = [each for each in fields if not isinstance(each, ast.Text) or each.text]
                 return reduce(
                     lambda a, b: ast.Binary(node.span, "+", a, b),
@@ -141,14 +151,20 @@ class ExpressionResolver(ABC):
             case ast.Field():
                 return idioms.formatted(replace(node, value=self.value(node.value)))
             case Builtin():
-                return ast.with_children(node, lambda each: self.value(each, may_be_lazy=True))
+                if idioms.is_iterator(node) or idioms.is_lazy(node):
+                    self._keep_operands(node, node.arguments)
+                return ast.with_children(node, lambda each: self.value(each, is_consumed=True))
         return ast.with_children(node, self.value)
+
+    def _keep_operands(self, call: ast.Node, operands: tuple[ast.Node, ...]) -> None:
+        """An iterator that is kept keeps those that it draws on."""
+        if call.span in self._kept:
+            self._kept.update(each.span for each in operands)
 
     def _name(self, node: ast.Name) -> ast.Node:
         meaning = self._scope.get(node.text)
         if isinstance(meaning, Function):
-            hint = f"call it, as in `{node.text}(...)`"
-            return refused(node.span, "a function can only be called or passed on", hint)
+            return Closure(node.span, meaning)
         if meaning:
             return replace(node, text=meaning)
         declared = self._find(node, "constant", "member", "type")
@@ -180,18 +196,12 @@ class ExpressionResolver(ABC):
         index = indices[0] if len(indices) == 1 else ast.Tuple(node.span, indices)
         return ast.Subscript(node.span, self.value(node.value), (index,))
 
-    def _element(self, node: ast.Subscript) -> ast.Node:
-        if isinstance(node.value, ast.Name) and (default := self._defaults.get(node.value.text)):
-            arguments = (node.value, *node.arguments, self.value(default))
-            return Builtin(node.span, ".setdefault", arguments)
-        return node
-
     def _comparison(self, node: ast.Comparison) -> ast.Node:
         match node.operands:
             case (ast.Call(name=ast.Name(text="type") as name, arguments=(value,)), types) if (
                 not self._is_hidden(name)
             ):
-                test = idioms.type_test(node.span, self.value(value), types)
+                test = idioms.type_test(node.span, self.value(value), types, "type is")
                 is_negated = node.operators[0] in ("!=", "is not", "not in")
                 return ast.Unary(node.span, "not", test) if is_negated else test
         is_searched = (False, *(operator.endswith("in") for operator in node.operators))
@@ -208,7 +218,7 @@ class ExpressionResolver(ABC):
     def _comprehension(self, node: ast.Comprehension) -> ast.Node:
         outer, clauses = self._scope, []
         for clause in node.clauses:
-            items, suffix = self.value(clause.items, may_be_lazy=True), f"%{next(self._numbers)}"
+            items, suffix = self.value(clause.items, is_consumed=True), f"%{next(self._numbers)}"
             names = {n.text: n.text + suffix for n in ast.names_in(clause.target) if n.text != "_"}
             self._scope = self._scope.new_child({**names})
             self._function.locals.update(names.values())
@@ -216,7 +226,7 @@ class ExpressionResolver(ABC):
             clauses.append(ast.Clause(clause.span, self._target(clause.target), items, tests))
         made = replace(node, element=self.value(node.element), clauses=tuple(clauses))
         self._scope = outer
-        return idioms.in_any_order(made) if node.kind == "set" else made
+        return made
 
     # Calls
 
@@ -234,10 +244,7 @@ class ExpressionResolver(ABC):
             arguments = _in_their_places(span, callee, arguments)
             if callee.module.is_library and not callee.is_template:
                 return replace(node, arguments=arguments)
-            call = Invoke(span, callee, arguments)
-            # A property needs a changed argument back only where it has a name for it.
-            is_unnamed = self._root.is_in_property and not any(map(root_of, arguments))
-            return from_outside(call) if self._root.is_in_example or is_unnamed else call
+            return Invoke(span, callee, arguments)
         if name.text in _CORE_CALLS or self._find(name, "member"):
             return replace(node, arguments=tuple(map(self.value, node.arguments)))
         if receiver not in self._scope and (builtin := self._builtin_named(name.text)):
@@ -250,8 +257,8 @@ class ExpressionResolver(ABC):
         return idioms.unsupported(name) or node
 
     def _builtin_named(self, name: str) -> str | None:
-        if name == "unordered" and self._module.is_runtime:
-            return name
+        if self._module.is_runtime and (name == "unordered" or name.startswith("loop_")):
+            return name.replace("_", " ")
         return idioms.FUNCTIONS.get(name) or prelude.names().get(name)
 
     def _is_value(self, name: ast.Name) -> bool:
@@ -264,18 +271,24 @@ class ExpressionResolver(ABC):
     def _builtin(self, node: ast.Call, name: str) -> ast.Node:
         match name, node.arguments:
             case "map" | "filter", arguments:
-                return self._value(idioms.mapped(node.span, name, arguments))
+                return self._value(
+                    replace(idioms.mapped(node.span, name, arguments), span=node.span)
+                )
             case "isinstance", (value, types):
                 return idioms.type_test(node.span, self.value(value), types)
-            case "defaultdict", _ if node in self._default_dicts:
-                return ast.Dict(node.span, ())
-            case "defaultdict" | "type", _:
-                title = f"`{name}` cannot stand here"
-                hint = "write `d = defaultdict(list)`, and bind `d` to nothing else"
-                return refused(node.span, title, "use `isinstance`" if name == "type" else hint)
-        takes_iterators = name not in ("bool", "repr", "str", "deepcopy")
-        arguments = tuple(self._argument(each, takes_iterators, name) for each in node.arguments)
-        return idioms.rewritten(Builtin(node.span, name, arguments))
+            case "type", _:
+                return refused(node.span, "`type` cannot stand here", "use `isinstance`")
+        call = Builtin(node.span, name, node.arguments)
+        if idioms.is_lazy(call):
+            self._keep_operands(node, node.arguments)
+        return idioms.rewritten(replace(call, arguments=self._arguments(call, 0)))
+
+    def _arguments(self, call: Builtin, first: int) -> tuple[ast.Node, ...]:
+        consumes = call.name not in ("bool", "repr", "str", "deepcopy")
+        return tuple(
+            self._argument(each, consumes and not call.keeps(position), call.name)
+            for position, each in enumerate(call.arguments[first:], first)
+        )
 
     def _method(
         self, node: ast.Node, receiver: ast.Node, method: str, arguments: tuple[ast.Node, ...]
@@ -285,24 +298,19 @@ class ExpressionResolver(ABC):
             hint = did_you_mean(method, methods) or "write a task that does it"
             return refused(node.span, f"there is no method `{method}`", hint)
         call = Builtin(node.span, name, (receiver, *arguments))
-        takes_iterators = call.changes != "stores"
-        resolved = (self._argument(each, takes_iterators) for each in arguments)
-        return idioms.rewritten(replace(call, arguments=(self.value(receiver), *resolved)))
+        resolved = self.value(receiver), *self._arguments(call, 1)
+        return idioms.rewritten(replace(call, arguments=resolved))
 
-    def _argument(self, node: ast.Node, may_be_lazy: bool = False, callee: str = "") -> ast.Node:
-        """A function that is passed on becomes a closure. One of the prelude gets a `lambda`."""
+    def _argument(self, node: ast.Node, is_consumed: bool = False, callee: str = "") -> ast.Node:
+        """A task or a built-in that is passed on gets a `lambda`."""
         if isinstance(node, ast.Keyword):
             return replace(node, value=self._argument(node.value))
-        if isinstance(node, ast.Name) and isinstance(local := self._scope.get(node.text), Function):
-            return Closure(node.span, local)
         if (arity := self._arity(node)) is not None:
-            arity = 2 if callee in ("functools.reduce", "itertools.accumulate") else arity
+            arity = _ARITIES.get(callee, arity)
             names = [ast.Name(node.span, f"%argument{n}") for n in range(arity)]
             parameters = tuple(ast.Parameter(node.span, name, None, None) for name in names)
             node = ast.Lambda(node.span, parameters, idioms.applied(node, names))
-        if isinstance(node, ast.Lambda):
-            return Closure(node.span, self._resolve_inner(self._inner("lambda", node)))
-        return self.value(node, may_be_lazy)
+        return self.value(node, is_consumed)
 
     def _arity(self, node: ast.Node) -> int | None:
         """How many arguments the function that a node names takes. None if it names a value."""
@@ -326,7 +334,7 @@ def _in_their_places(
     if keywords == sorted(keywords, key=placed.index):
         return placed
     return tuple(
-        Reordered(each.span, each) if each in keywords and not isinstance(each, ast.Name) else each
+        Reordered(each.span, each, keywords.index(each)) if each in keywords else each
         for each in placed
     )
 

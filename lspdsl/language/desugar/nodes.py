@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import cast
 
 from lspdsl.errors import Diagnostic, Span, SpecError, did_you_mean, plural
 from lspdsl.language import prelude
@@ -32,15 +33,23 @@ class Function:
     # The names that stand for a constant of the module, which is computed on entry.
     constants: set[str] = field(default_factory=set, repr=False)
     inner: list[Function] = field(default_factory=list, repr=False)
-    # Lambda lifting: the outer functions' variables that it needs, which it takes first.
+    # Module state that it declares, with the first values: a changeable default, or its cache.
+    state: dict[str, ast.Node] = field(default_factory=dict, repr=False)
+    # Lambda lifting: the outer variables and the module state that it needs, which it takes first.
     captures: tuple[str, ...] = ()
-    # The captures and parameters whose new values it gives back, before its results.
-    changed: tuple[str, ...] = ()
-    handed_back: tuple[ast.Node, ...] = field(default=(), repr=False)
-    # The names that it binds with `=`, as against changing what they hold.
-    rebound: set[str] = field(default_factory=set, repr=False)
+    # Binds that state, where the function is called from outside and so is not given it.
+    entry: ast.Block = field(default=(), repr=False)
+    nonlocals: set[str] = field(default_factory=set, repr=False)
     has_value: bool = False
     is_called: bool = False
+    # Whether it is used as a value, and whether a call of it may change anything.
+    is_passed: bool = False
+    has_effects: bool = False
+    # Whether it, or a function that it exchanges values with, needs cells.
+    is_sharing: bool = False
+    # See `ownership`.
+    owned: set[str] = field(default_factory=set, repr=False)
+    private: set[str] = field(default_factory=set, repr=False)
     # For each name: the depths at which its lists are arrays. A row of a grid is at depth 1.
     arrays: dict[str, frozenset[int]] = field(default_factory=dict, repr=False)
 
@@ -52,12 +61,9 @@ class Function:
         )
 
     @property
-    def is_in_example(self) -> bool:
-        return isinstance(self.root.source, ast.Return)
-
-    @property
-    def is_in_property(self) -> bool:
-        return isinstance(self.root.source, ast.Property)
+    def is_in_assertion(self) -> bool:
+        """Whether it is an example or a property, or lies in one."""
+        return isinstance(self.root.source, ast.Return | ast.Property)
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -70,10 +76,6 @@ class Function:
     @property
     def root(self) -> Function:
         return self.parent.root if self.parent else self
-
-    def is_variable(self, name: str) -> bool:
-        """Whether it is a temporary, or a local anywhere in the declaration."""
-        return name.startswith("%") or any(name in each.locals for each in self.root.with_inner())
 
     def with_inner(self) -> Iterator[Function]:
         yield self
@@ -99,8 +101,19 @@ class Builtin(ast.Node):
         return prelude.entry(self.name, positional)
 
     @property
-    def changes(self) -> str:
-        return self.entry.changes if self.entry else ""
+    def changes(self) -> bool:
+        return bool(self.entry and self.entry.changes and self.arguments)
+
+    def keeps(self, position: int) -> bool:
+        """Whether the argument itself may be stored, or be the result."""
+        if self.name in ("defaultdict", "store", "variable"):
+            return True
+        first = self.entry.keeps if self.entry else None
+        if first is None or not first <= position < len(self.arguments):
+            return False
+        return not (
+            isinstance(given := self.arguments[position], ast.Keyword) and given.name == "key"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,28 +122,42 @@ class Invoke(ast.Node):
 
     function: Function
     arguments: tuple[ast.Node, ...]
-    # Whether it calls a task as `run` does, and so gets no changed argument back.
-    is_outside: bool = False
-
-    @property
-    def changed(self) -> tuple[str, ...]:
-        return () if self.is_outside else self.function.changed
 
 
 class Apply(ast.Call):
     """A call of the function that a variable holds."""
 
 
-class LoopItem(ast.Subscript):
-    """What a `for` finds at a place in its container: an element, or of a dict the key itself."""
+@dataclass(frozen=True, eq=False)
+class Closure(ast.Node):
+    """A function as a value, which is the record of its captures."""
+
+    function: Function
+    # Binds the defaults of a `lambda`, which it then captures.
+    defaults: ast.Block = ()
+    captured: tuple[ast.Node, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
-class Closure(ast.Node):
-    """A function as an argument. Its value is the record of its captures."""
+class Shared(ast.Node):
+    """A variable that lives in a cell, so that other functions see its later values."""
 
-    function: Function
-    captured: tuple[ast.Node, ...] = ()
+    name: str
+
+
+class Change(ast.Assign):
+    """A built-in that changes its first operand, which is a name and also the first target.
+
+    If the name holds a cell, that is overwritten. Otherwise the name is bound to the new value.
+    """
+
+    @property
+    def call(self) -> Builtin:
+        return cast(Builtin, self.value)
+
+    @property
+    def receiver(self) -> ast.Name:
+        return cast(ast.Name, self.call.arguments[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,28 +167,24 @@ class Default(ast.Node):
 
 @dataclass(frozen=True, eq=False)
 class Reordered(ast.Node):
-    """An argument that a keyword has moved, so that it is not worked out where it is written."""
+    """An argument that a keyword has moved, so that it is not evaluated where it now stands."""
 
     value: ast.Node
+    # Its place among the keywords.
+    order: int
 
 
-@dataclass(frozen=True, eq=False)
-class Hold(ast.Node):
-    """From the first of a pair to the second, Python holds on to a part of these containers."""
+@dataclass
+class Findings:
+    """What only types can show. When the checker adds to these, the program is compiled again."""
 
-    containers: tuple[ast.Node, ...]
-    is_over: bool
+    # The declarations that change a container which may have another name.
+    sharing: set[ast.Node] = field(default_factory=set)
+    # What a loop goes through, where its body may change that.
+    live: set[Span] = field(default_factory=set)
 
-
-@dataclass(frozen=True, eq=False)
-class Effect(ast.Node):
-    """A call that changes values, for the alias analysis. The checker reads only `block`."""
-
-    call: Builtin | Invoke
-    # Where each changed value goes back to: a name, perhaps with subscripts.
-    places: tuple[ast.Node, ...]
-    result: ast.Name | None
-    block: ast.Block
+    def __len__(self) -> int:
+        return len(self.sharing) + len(self.live)
 
 
 def refused(span: Span, title: str, hint: str) -> ast.Invalid:
@@ -172,33 +195,26 @@ def assign(target: ast.Node, value: ast.Node) -> ast.Assign:
     return ast.Assign(value.span, (target,), None, value)
 
 
-def from_outside(node: ast.Node) -> ast.Node:
-    if isinstance(node, Invoke) and not node.function.is_template:
-        return replace(node, is_outside=True)
-    return node
+def changed_names(nodes: Iterable[ast.Node]) -> Iterator[str]:
+    """Before normalisation: the names whose containers these nodes change directly."""
+    for node in nodes:
+        receivers: Iterable[ast.Node] = ()
+        match node:
+            case Builtin() if node.changes:
+                receivers = node.arguments[:1]
+            case ast.Assign() | ast.Delete():
+                receivers = (each for target in node.targets for each in _containers_in(target))
+            case ast.Update() | ast.For():
+                receivers = _containers_in(node.target)
+        yield from (each.text if isinstance(each, ast.Name) else "" for each in receivers)
 
 
-def root_of(place: ast.Node) -> ast.Name | None:
-    """The name whose value changes if this does. A slice is a copy, and has none."""
-    match place:
-        case ast.Name():
-            return place
-        case ast.Subscript(arguments=(index,)) if not isinstance(index, ast.Slice):
-            return root_of(place.value)
-        case Builtin(name=".setdefault"):
-            return root_of(place.arguments[0])
-    return None
-
-
-def depth_of(place: ast.Node) -> int:
-    if isinstance(place, Builtin) and place.name == ".setdefault":
-        return 1 + depth_of(place.arguments[0])
-    return 1 + depth_of(place.value) if isinstance(place, ast.Subscript) else 0
-
-
-def containers_around(place: ast.Node) -> Iterator[ast.Node]:
-    while isinstance(place, ast.Subscript):
-        yield (place := place.value)
+def _containers_in(target: ast.Node) -> Iterator[ast.Node]:
+    if isinstance(target, ast.Subscript):
+        yield target.value
+    elif isinstance(target, ast.Tuple | ast.List):
+        for item in target.items:
+            yield from _containers_in(item)
 
 
 def by_position(

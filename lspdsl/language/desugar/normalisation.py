@@ -1,67 +1,24 @@
-"""Rewrites a function's statements into the core's: each binds names, and none changes a value."""
+"""Rewrites a function's statements into the core's, and into `Change`s of names."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from lspdsl.core.symbols import TRUE
 from lspdsl.errors import Span
-from lspdsl.language.desugar import commuting, iteration, references
-from lspdsl.language.desugar.effects import defaulted
-from lspdsl.language.desugar.hoisting import ATOMS, ExpressionNormaliser, has_effect, holding
-from lspdsl.language.desugar.idioms import Forgetful, is_memo
-from lspdsl.language.desugar.nodes import (
-    Builtin,
-    Effect,
-    Function,
-    Invoke,
-    assign,
-    refused,
-    root_of,
-)
+from lspdsl.language.desugar import iteration
+from lspdsl.language.desugar.hoisting import ATOMS, ExpressionNormaliser
+from lspdsl.language.desugar.nodes import Builtin, Change, Shared, assign, refused
 from lspdsl.language.syntax import ast
+
+# A place that is made of these alone is the same before a value is evaluated and after.
+_SETTLED = (*ATOMS, ast.Name, ast.Unary, ast.Binary, ast.Slice)
 
 
 class Normaliser(ExpressionNormaliser):
-    def __init__(self, function: Function) -> None:
-        super().__init__(function)
-        # For each loop whose rounds commute: the names that it adds to.
-        loops = (node for node in ast.walk(*function.body) if isinstance(node, ast.For))
-        self._sums = {
-            loop.span: commuting.sums_of_a_commuting_loop(loop, function.body)
-            for loop in loops
-            if not function.module.is_library and not function.captures
-        }
-
-    def normalise(self) -> None:
-        function = self._function
-        handed_back: list[ast.Node] = []
-        for name in function.changed:
-            value: ast.Node = ast.Name(function.span, name)
-            if name in defaulted(function):
-                # The container that it makes in place of `None` is not the caller's.
-                none = Builtin(function.span, "None")
-                was_none = self.named(ast.Comparison(function.span, ("is",), (value, none)))
-                value = ast.Conditional(function.span, was_none, none, value)
-            handed_back.append(value)
-        function.handed_back = tuple(handed_back)
-        if isinstance(function.source, Forgetful) and not all(map(is_memo, function.changed)):
-            title = "`lru_cache` forgets answers, and this would then make its changes again"
-            self._out.append(refused(function.span, title, "write `@cache`"))
-        function.body = (*self._out, *self.block(function.body))
-
     def block(self, block: Sequence[ast.Node]) -> ast.Block:
         with self._collecting() as made:
-            pending = list(block)
-            while pending:
-                match node := pending.pop(0):
-                    case ast.Assign(targets=(ast.Name() as name,), value=ast.Node() as place) if (
-                        references.is_a_reference(name, place, pending)
-                    ):
-                        place = self._place(place, is_kept=True)
-                        self._out.append(replace(node, value=place))
-                        pending = [references.substituted(each, name, place) for each in pending]
-                    case _:
-                        self._statement(node)
+            for node in block:
+                self._statement(node)
         return tuple(made)
 
     def _statement(self, node: ast.Node) -> None:
@@ -75,11 +32,12 @@ class Normaliser(ExpressionNormaliser):
                 for target in node.targets:
                     self._store("del {}", target)
                 return None
-            case ast.Evaluate(value=Builtin() | Invoke() as call) if has_effect(call):
-                self._call(call, wants_result=False)
+            case ast.Evaluate(value=Builtin() as call) if call.changes:
+                for each in iteration.one_by_one(call, self.fresh):
+                    self._change(each) if isinstance(each, Builtin) else self._statement(each)
                 return None
             case ast.For():
-                for each in iteration.loop(node, self.fresh):
+                for each in iteration.loop(node, self.fresh, self._findings.live):
                     self._loop(each) if isinstance(each, ast.For) else self._statement(each)
                 return None
             case ast.If():
@@ -123,8 +81,6 @@ class Normaliser(ExpressionNormaliser):
 
     def _loop(self, node: ast.For) -> None:
         items, target, body = self.value(node.items), node.target, node.body
-        if (sums := self._sums.get(node.span)) is not None and not isinstance(items, ast.Range):
-            items = Builtin(items.span, "unordered", (items, *sums))
         if not isinstance(target, ast.Name):
             target = self.fresh(target.span)
             body = (assign(node.target, target), *body)
@@ -132,7 +88,7 @@ class Normaliser(ExpressionNormaliser):
         self._out.append(ast.For(node.span, target, items, *blocks))
 
     def _case(self, node: ast.Case) -> ast.Case:
-        guard = node.guard and self._without_statements(node.guard, "a guard")
+        guard = node.guard and self._guard(node.guard)
         return replace(node, guard=guard, body=self.block(node.body))
 
     def _assignment(self, node: ast.Assign, written: ast.Node) -> None:
@@ -144,6 +100,14 @@ class Normaliser(ExpressionNormaliser):
                 self._unpack(node.span, target, value)
             elif isinstance(target, ast.Subscript):
                 self._store("{}=", target, value)
+            elif isinstance(target, Shared):
+                if node.annotation:
+                    self._out.append(
+                        replace(node, targets=(stated := self.fresh(node.span),), value=value)
+                    )
+                    value = stated
+                store = Builtin(node.span, "store", (target, value))
+                self._out.append(assign(ast.Name(node.span, "_"), store))
             else:
                 self._out.append(replace(node, targets=(target,), value=value))
 
@@ -156,9 +120,7 @@ class Normaliser(ExpressionNormaliser):
         names = target.items if are_names else tuple(self.fresh(n.span) for n in target.items)
         self._out.append(ast.Assign(span, (ast.Tuple(target.span, names),), None, value))
         for item, name in zip(target.items, () if are_names else names, strict=False):
-            # A swap within one container makes nothing shared that was not before.
-            moved = Builtin(span, "deepcopy", (name,)) if _is_swap(target, value) else name
-            self._statement(assign(item, moved))
+            self._statement(assign(item, name))
 
     def _store(self, form: str, target: ast.Node, *values: ast.Node) -> None:
         span = target.span
@@ -176,27 +138,23 @@ class Normaliser(ExpressionNormaliser):
                 title = f"{span.quoted()} cannot be changed"
                 self._out.append(refused(span, title, "change `xs[i]`, `xs[i:j]` or `d[key]`"))
                 return
-        # The value comes first in Python, which shows only if the target changes something too.
-        if any(map(has_effect, ast.walk(target))):
-            values = tuple(map(self.named, values))
-        call = Builtin(span, form.format(name), (target.value, *indices, *values))
-        self._call(call, wants_result=False)
+        # Python evaluates the value first.
+        if not all(isinstance(each, _SETTLED) for each in ast.walk(*ast.children(target))):
+            values = tuple(self._kept(each, set()) for each in values)
+        self._change(Builtin(span, form.format(name), (target.value, *indices, *values)))
 
     def _update(self, node: ast.Update) -> None:
-        if isinstance(node.target, ast.Subscript) and not root_of(node.target):
-            whole = ast.Binary(node.span, node.operator, node.target, node.value)
-            return self._store("{}=", node.target, whole)
-        place = self._place(node.target)
-        if fault := iteration.read_while_changed([node.value], [place]):
-            return self._out.append(fault)
-        with self._collecting() as before:
-            call = Builtin(node.span, f"{node.operator}=", self._each([place, node.value]))
-        self._out += holding(place.value, before) if isinstance(place, ast.Subscript) else before
-        block = self._written_back(place, call, by="[]=")
-        return self._out.append(Effect(node.span, call, (place,), None, block))
-
-
-def _is_swap(targets: ast.Tuple | ast.List, values: ast.Node) -> bool:
-    written = [sorted(each.span.text for each in ast.items_of(side)) for side in (targets, values)]
-    containers = {n.value.span.text if isinstance(n, ast.Subscript) else "" for n in targets.items}
-    return written[0] == written[1] and len(containers) == 1 and "" not in containers
+        """`place += x` reads the place, changes that value if it can be changed, and stores it."""
+        place = node.target
+        if isinstance(place, ast.Subscript):
+            rebound = {n.text for each in ast.walk(node.value) for n in ast.bound_by(each)}
+            parts = (self._kept(each, rebound) for each in self._each(list(ast.children(place))))
+            place = ast.with_children(place, lambda _: next(parts))
+        old, operand = self._each(
+            [place if isinstance(place, ast.Name) else self.named(place), node.value]
+        )
+        old = self._variable(old)
+        call = Builtin(node.span, f"{node.operator}=", (old, operand))
+        self._out.append(Change(node.span, (old,), None, call))
+        if old is not place:
+            self._statement(assign(place, old))

@@ -8,7 +8,7 @@ meet, the checker converts.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from lspdsl.language.desugar.nodes import RESULT, Builtin, Closure, Effect, Function, Invoke
+from lspdsl.language.desugar.nodes import RESULT, Builtin, Change, Closure, Function, Invoke, Shared
 from lspdsl.language.syntax import ast
 
 _DEEPEST = 4
@@ -54,8 +54,6 @@ class _Uses:
 
     def _visit(self, node: ast.Node, loop: ast.Node | None) -> None:
         match node:
-            case Effect():
-                return self.block(node.block, loop)
             case ast.Assign(targets=(target,), value=ast.Node() as value):
                 self._bind(target, value)
             case ast.For() | ast.Clause():
@@ -74,7 +72,7 @@ class _Uses:
                 is_by_position = (name == "+=" and loop) or (node.entry and node.entry.by_position)
                 if is_by_position and not (name == "len" and _is_new_each_round(first, loop)):
                     self._use(first, loop)
-                if node.changes == "stores":
+                if node.changes and node.keeps(1):
                     self._flow(self._places(first, 1), self._places(node.arguments[-1]))
             case ast.Call() if not node.name.text[0].islower() or "%" not in node.name.text:
                 self._note(self.linked, node.arguments, loop)
@@ -85,11 +83,10 @@ class _Uses:
         inner = node if isinstance(node, ast.For | ast.While | ast.Comprehension) else loop
         for child in ast.children(node):
             self._visit(child, loop if isinstance(node, ast.For) and child is node.items else inner)
-        return None
 
     def _follows(self, callee: Function) -> bool:
         """A property has no say in how a task holds its lists."""
-        is_tested = self.function.is_in_property and not callee.is_template
+        is_tested = self.function.is_in_assertion and not callee.is_template
         return callee in self._functions and not is_tested
 
     def _use(self, container: ast.Node, loop: ast.Node | None) -> None:
@@ -109,10 +106,6 @@ class _Uses:
         elif isinstance(value, ast.Tuple):
             for pair in zip(target.items, value.items, strict=False):
                 self._bind(*pair)
-        elif isinstance(value, Invoke) and value.function.changed:
-            results = target.items[len(value.function.changed) :]
-            for item in results:
-                self._flow(self._places(item), self._places(value, int(len(results) > 1)))
         elif not (isinstance(value, Builtin) and value.changes):
             for item in target.items:
                 self._flow(self._places(item), self._places(value, 1))
@@ -121,11 +114,13 @@ class _Uses:
         match node:
             case ast.Name():
                 yield self.function, node.text, depth
+            case Shared():
+                yield self.function.root, node.name, depth
             case ast.Subscript(arguments=(index,)) if not isinstance(index, ast.Slice):
                 yield from self._places(node.value, depth + 1)
             case Builtin(name=".get" | "loop item", arguments=(container, *_)):
                 yield from self._places(container, depth + 1)
-            case Builtin(name="unordered", arguments=(items, *_)):
+            case Builtin(name="unordered", arguments=(items,)):
                 yield from self._places(items, depth)
             case ast.Conditional():
                 yield from self._places(node.then, depth)
@@ -151,5 +146,7 @@ def _is_new_each_round(container: ast.Node, loop: ast.Node | None) -> bool:
     if not loop or not isinstance(container, ast.Name):
         return False
     clauses = [n.target for n in ast.walk(loop) if isinstance(n, ast.Clause)]
-    bound = [name for node in ast.walk(loop, skip=(Effect,)) for name in ast.bound_by(node)]
+    bound = [
+        n for node in ast.walk(loop) if not isinstance(node, Change) for n in ast.bound_by(node)
+    ]
     return any(isinstance(n, ast.Name) and n.text == container.text for n in [*bound, *clauses])

@@ -7,12 +7,15 @@ that later passes can move code between scopes.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
-from lspdsl.language.desugar import idioms
+from lspdsl.language.desugar import caching, idioms
 from lspdsl.language.desugar.lookup import ExpressionResolver
 from lspdsl.language.desugar.nodes import (
     ALWAYS_TRUE,
+    Builtin,
     Function,
+    assign,
     refused,
 )
 from lspdsl.language.modules import imported_by, python_import_faults
@@ -20,25 +23,44 @@ from lspdsl.language.syntax import ast
 
 _PYTHON_TYPES = {"int", "float", "str", "bool", "list", "dict", "set", "tuple", "deque", "Counter"}
 _PYTHON_TYPES |= {"Any", "Callable", "Iterable", "Optional", "Sequence", "Union", "defaultdict"}
+_CONTAINERS = {"list", "dict", "set", "collections.Counter", "collections.deque"}
 _INNER_SCOPES = (ast.Def, ast.Lambda)
 
 
 class Resolver(ExpressionResolver):
     """Resolves one declaration, with the functions inside it."""
 
-    def resolve(self, body: ast.Block) -> None:
-        self._resolve_function(self._root, body)
-        self._root.body = (*filter(None, self._constants.values()), *self._root.body)
+    def resolve(self) -> None:
+        root, source = self._root, self._root.source
+        body = source.body if isinstance(source, ast.Task | ast.Property) else (source,)
+        if isinstance(source, ast.Task) and source.decorators:
+            body = self._cached(source)
+        for each in self._resolve_function(root, body):
+            root.state[ast.bound_by(each)[0].text] = cast(ast.Node, each.value)
+        root.body = (*filter(None, self._constants.values()), *root.body)
 
-    def _resolve_function(self, function: Function, body: ast.Block) -> None:
-        outer, self._function = self._function, function
+    def _cached(self, task: ast.Task) -> ast.Block:
+        """Its answers last as long as the call from outside does."""
+        if (size := caching.cache_size(task)) is None:
+            return (_unknown_decorator(task),)
+        span = task.name.span
+        memo = ast.Name(span, f"{task.name.text}%memo%{self._module.id}")
+        self._root.state[memo.text] = ast.Dict(span, ())
+        call = ast.Call(span, task.name, tuple(each.name for each in task.parameters))
+        return *caching.with_cache(task, memo, size), ast.Return(span, call)
+
+    def _resolve_function(self, function: Function, body: ast.Block) -> tuple[ast.Assign, ...]:
+        """Gives the statements that evaluate its defaults."""
         parameters = [each.name.text for each in function.parameters]
-        defaults = [each.default and self.value(each.default) for each in function.parameters]
-        body = tuple(_with_memos(body))
+        steps: list[ast.Assign] = []
+        defaults = [self._default(function, each, steps) for each in function.parameters]
+        outer, self._function = self._function, function
+        body = tuple(_with_caches(body))
         nodes = list(ast.walk(*body, skip=_INNER_SCOPES))
         bound = Counter([*parameters, *(n.text for node in nodes for n in ast.bound_by(node))])
         for name in (n for node in nodes if isinstance(node, ast.Nonlocal) for n in node.names):
             del bound[name.text]
+            function.nonlocals.add(self._renamed(name).text)
         suffix = f"%{next(self._numbers)}" if function.parent else ""
         scope: dict[str, str | Function] = {n: n + suffix for n in bound if n != "_"}
         for node in sorted(nodes, key=lambda node: node.span.start):
@@ -49,14 +71,6 @@ class Resolver(ExpressionResolver):
                     if bound[name.text] == 1:
                         scope[name.text] = self._inner(name.text, value)
         self._scope = self._scope.new_child(scope)
-        for text, calls in idioms.default_dicts(nodes).items():
-            if self._is_hidden(calls[0].name):
-                continue
-            # The default goes with the name, so the name has to hold nothing else.
-            if len(calls) == bound[text] and len({call.span.text for call in calls}) == 1:
-                factory = calls[0].arguments[0]
-                self._defaults[text + suffix] = idioms.default_value(factory, self._is_hidden)
-                self._default_dicts.update(calls)
         function.locals |= {name for name in scope.values() if isinstance(name, str)}
         function.parameters = tuple(
             replace(each, name=self._renamed(each.name), default=default)
@@ -64,14 +78,35 @@ class Resolver(ExpressionResolver):
         )
         function.body = self._block(body)
         self._scope, self._function = self._scope.parents, outer
+        return tuple(steps)
 
-    def _resolve_inner(self, function: Function) -> Function:
+    def _default(
+        self, function: Function, parameter: ast.Parameter, steps: list[ast.Assign]
+    ) -> ast.Node | None:
+        """Python evaluates a default once, with the `def`. So it is kept in a variable."""
+        value = parameter.default and self.value(parameter.default)
+        if not value or self._module.is_library or type(function.source) is ast.Task:
+            return value
+        is_changeable = isinstance(value, ast.List | ast.Set | ast.Dict) or (
+            isinstance(value, Builtin) and value.name in _CONTAINERS
+        )
+        is_fixed = isinstance(value, ast.Literal | ast.Text | ast.Decimal) or (
+            isinstance(value, Builtin) and not (value.arguments or is_changeable)
+        )
+        if is_fixed or not (function.parent or is_changeable):
+            return value
+        owner = f"{self._module.id}.{self._root.name}"
+        name = ast.Name(value.span, f"{parameter.name.text}%default{next(self._numbers)}%{owner}")
+        if function.parent:
+            function.parent.locals.add(name.text)
+        steps.append(assign(name, value))
+        return name
+
+    def _resolve_inner(self, function: Function) -> ast.Block:
         node = function.source
         if isinstance(node, ast.Lambda):
-            self._resolve_function(function, (ast.Return(node.value.span, node.value),))
-        elif isinstance(node, ast.Def):
-            self._resolve_function(function, node.body)
-        return function
+            return self._resolve_function(function, (ast.Return(node.value.span, node.value),))
+        return self._resolve_function(function, cast(ast.Def, node).body)
 
     def _block(self, block: ast.Block) -> ast.Block:
         resolved: list[ast.Node] = []
@@ -84,17 +119,18 @@ class Resolver(ExpressionResolver):
 
     def _statement(self, node: ast.Node) -> Iterator[ast.Node]:
         match node:
-            case ast.Def(decorators=(decorator, *_)):
-                yield refused(decorator.span, "the only decorator is `@cache`", "remove it")
-            case ast.Def(name=name) | ast.Assign(targets=(ast.Name() as name,), value=ast.Lambda()):
-                if isinstance(function := self._scope.get(name.text), Function):
-                    self._resolve_inner(function)
-                else:
-                    yield refused(name.span, f"`{name.text}` is bound twice", "rename one")
+            case ast.Def(decorators=(_, *_)):
+                yield _unknown_decorator(node)
+            case (
+                ast.Def(name=name) | ast.Assign(targets=(ast.Name() as name,), value=ast.Lambda())
+            ) if isinstance(function := self._scope.get(name.text), Function):
+                yield from self._resolve_inner(function)
+            case ast.Def(name=name):
+                yield refused(name.span, f"`{name.text}` is bound twice", "rename one")
             case ast.Assign(value=ast.Node() as value):
                 yield self._assignment(node, value)
             case ast.Update():
-                operand = self.value(node.value, may_be_lazy=True)
+                operand = self.value(node.value, is_consumed=True)
                 yield replace(node, target=self.value(node.target), value=operand)
             case ast.Delete():
                 yield replace(node, targets=tuple(map(self._target, node.targets)))
@@ -128,7 +164,7 @@ class Resolver(ExpressionResolver):
                 cases = tuple(map(self._case, node.cases))
                 yield replace(node, subject=self.value(node.subject), cases=cases)
             case ast.For():
-                target, items = self._target(node.target), self.value(node.items, may_be_lazy=True)
+                target, items = self._target(node.target), self.value(node.items, is_consumed=True)
                 yield ast.For(
                     node.span, target, items, *map(self._block, (node.body, node.otherwise))
                 )
@@ -170,7 +206,15 @@ class Resolver(ExpressionResolver):
         return ast.Case(node.span, pattern(node.pattern), guard, self._block(node.body))
 
 
-def _with_memos(block: ast.Block) -> Iterator[ast.Node]:
+def _with_caches(block: ast.Block) -> Iterator[ast.Node]:
     for node in block:
-        is_memoised = isinstance(node, ast.Def) and idioms.is_memoised(node)
-        yield from idioms.memoised(node) if isinstance(node, ast.Def) and is_memoised else (node,)
+        if isinstance(node, ast.Def) and (size := caching.cache_size(node)) is not None:
+            memo = ast.Name(node.name.span, f"{node.name.text}%memo")
+            yield assign(memo, ast.Dict(memo.span, ()))
+            yield from caching.with_cache(node, memo, size)
+        else:
+            yield node
+
+
+def _unknown_decorator(function: ast.Task) -> ast.Node:
+    return refused(function.decorators[0].span, "the only decorator is `@cache`", "remove it")

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lspdsl.core.symbols import truth
-from lspdsl.language.desugar.nodes import Builtin, Effect, Function, Hold, assign
+from lspdsl.language.desugar.nodes import Builtin, Change, Function, assign
 from lspdsl.language.syntax import ast
 
 # The names that are surely bound. None where no path goes on.
@@ -41,7 +41,7 @@ def guard_unbound_names(function: Function) -> None:
     def rewritten(node: ast.Node) -> ast.Node:
         if isinstance(node, ast.Name) and node in analysis.doubtful:
             return ast.Conditional(node.span, _flag_of(node), node, Builtin(node.span, "unbound"))
-        if isinstance(node, Effect | Hold | ast.Name):
+        if isinstance(node, ast.Name):
             return node
         blocks = {key: block(part) for key, part in vars(node).items() if _is_block(node, key)}
         if isinstance(node, ast.For | ast.Case):
@@ -78,11 +78,14 @@ class _Analysis:
 
     def _statement(self, node: ast.Node, bound: frozenset[str]) -> _Bound:
         match node:
+            case Change():
+                # The change itself fails on the `None` that an unbound receiver holds.
+                for operand in node.call.arguments[1:]:
+                    self._read(operand, bound)
+                return self._after(node, bound)
             case ast.Assign(value=ast.Node() as value):
                 self._read(value, bound)
                 return self._after(node, bound)
-            case Effect() | Hold():
-                return bound
             case ast.If():
                 for arm in node.arms:
                     self._read(arm.condition, bound)

@@ -1,0 +1,159 @@
+"""Sharing is real: a container that may be changed under a second name is put in a cell.
+
+A container is put there where it first gets a name that does not own it, or goes into another
+container. So a plain container in an expression is either new, or of a class that is never changed.
+"""
+
+from collections.abc import Hashable, Sequence
+
+from lspdsl.core.symbols import NOTHING
+from lspdsl.core.types import (
+    Type,
+    Variant,
+    is_cell,
+    is_tuple,
+    parts,
+    tuple_type,
+)
+from lspdsl.errors import Span, SpecError
+from lspdsl.language import typed_ast as tast
+from lspdsl.language.checker.cells import CellClass, Site, class_of
+from lspdsl.language.checker.containers import (
+    element_type,
+    is_changeable,
+    is_structure,
+    is_wrapper,
+    view_of,
+    with_parts,
+)
+from lspdsl.language.checker.context import Context, Typed, opaque
+from lspdsl.language.checker.conversions import coerce, working
+from lspdsl.language.checker.descriptions import describe
+from lspdsl.language.checker.range_test import narrow
+from lspdsl.language.checker.records import dms_call, factory_of, make_tuple
+from lspdsl.language.checker.subtyping import join, number_rank, pythonic, widened, with_element
+from lspdsl.language.desugar.nodes import Shared
+
+_BY_POSITION = frozenset([0])
+# How many cells deep the types of a function's parameters tell its versions apart.
+_TELLING_DEPTH = 2
+
+
+def share(context: Context, typed: Typed) -> Typed:
+    """The value as it is held where it may get a second name."""
+    type_ = shared_type(context, typed.type, (typed.span, ()))
+    return typed if type_ == typed.type else coerce(context, typed, type_)
+
+
+def share_constant(context: Context, typed: Typed, what: str) -> Typed:
+    """A constant is made anew wherever it is read, so a change to it would be lost."""
+    shared = share(context, typed)
+    if shared is not typed:
+        refuse_if_changed(context, typed.span, what)
+    return shared
+
+
+def refuse_if_changed(context: Context, span: Span, what: str) -> None:
+    if context.program.heap.changed_sites is not None:
+        raise SpecError.at(span, f"{what} may be changed", "change a copy of it")
+
+
+def shared_type(context: Context, type_: Type, site: Site, is_owned: bool = False) -> Type:
+    if not (context.function and context.function.is_sharing and is_structure(type_)):
+        return type_
+    span, path = site
+
+    def part(inner: Type, step: object) -> Type:
+        return shared_type(context, inner, (span, (*path, step)))
+
+    if is_wrapper(type_):
+        return with_parts(type_, [shared_type(context, parts(type_)[0], site, is_owned)])
+    if is_tuple(type_):
+        return tuple_type(*map(part, parts(type_), range(len(parts(type_)))))
+    type_ = with_element(type_, part(element_type(type_), "element"))
+    if is_owned or not is_changeable(type_) or not context.program.heap.is_cell(site):
+        return type_
+    cells = _class_at(context, site)
+    _widen(span, cells, working(context, pythonic(type_), _BY_POSITION))
+    return cells.root.type
+
+
+def _class_at(context: Context, site: Site, is_variable: bool = False) -> CellClass:
+    # A user's recursion may pass its own cells on, and must not get a new class for each call.
+    is_exact = context.module.is_library
+    instance = context.parameters if is_exact else tuple(map(_outline, context.parameters))
+    return context.program.heap.class_at(site, instance, is_variable)
+
+
+def _outline(type_: Type, depth: int = _TELLING_DEPTH) -> Hashable:
+    if is_cell(type_):
+        return _outline(class_of(type_).content, depth - 1) if depth else None
+    if type_ == NOTHING or number_rank(type_) >= 0:
+        return None
+    kind = view_of(type_) or (type_.enum if isinstance(type_, Variant) else type_)
+    return kind, *(_outline(part, depth) for part in parts(type_))
+
+
+def _widen(span: Span, cells: CellClass, content: Type, factory: Type | None = None) -> None:
+    if not widened(cells, content, factory):
+        title = f"this is {describe(content)}, but may be the same as {describe(cells.content)}"
+        if cells.is_variable:
+            title = f"this is {describe(content)}, but its variable holds {describe(cells.content)}"
+        raise SpecError.at(span, title, "give both one type")
+
+
+def overwrite(context: Context, cell: Typed, value: Typed) -> tast.Assign:
+    """Puts a container's new value in its cell, which is a variable."""
+    cells = class_of(cell.type)
+    cells.is_changed = True
+    _widen(value.span, cells, value.type)
+    held = coerce(context, value, cells.root.content).node
+    if cells.factory:
+        held = make_tuple(held.span, [held, factory_of(cell.node)])
+    return tast.Assign(value.span, ("_",), (dms_call("overwrite", cell.type, cell.node, held),))
+
+
+def default_dict(context: Context, span: Span, factory: Typed) -> Typed:
+    """Reading it may change it, in the middle of an expression. So it is always in a cell."""
+    cells = _class_at(context, (span, ("defaultdict",)))
+    empty = context.program.builtin(context, "dict", span=span)
+    empty = coerce(context, empty, working(context, empty.type))
+    cells.is_changed = True
+    _widen(span, cells, empty.type, join(cells.factory or NOTHING, factory.type))
+    fields = zip((empty, factory), parts(cells.root.held), strict=True)
+    held = make_tuple(span, [coerce(context, *each).node for each in fields])
+    return opaque(dms_call("newCell", cells.root.type, held))
+
+
+# Variables that functions share
+
+
+def new_variable(context: Context, variable: Shared, first: Sequence[Typed]) -> Typed:
+    cells = _class_at(context, (variable.span, (variable.name, "variable")), is_variable=True)
+    held = _held(context, variable, cells, first)
+    return opaque(dms_call("newCell", cells.type, held))
+
+
+def read_variable(cell: Typed) -> Typed:
+    """The run fails if it is unbound."""
+    cells = class_of(cell.type)
+    return opaque(dms_call("read", cells.content, dms_call("load", cells.held, cell.node)))
+
+
+def store(context: Context, variable: Shared, cell: Typed, value: Typed) -> Typed:
+    held = _held(context, variable, class_of(cell.type), [value])
+    return opaque(dms_call("overwrite", cell.type, cell.node, held))
+
+
+def _held(
+    context: Context, variable: Shared, cells: CellClass, values: Sequence[Typed]
+) -> tast.Expression:
+    arrays = context.function.root.arrays if context.function else {}
+    items = []
+    for value in values:
+        value = narrow(context, value)
+        _widen(
+            value.span, cells, working(context, value.type, arrays.get(variable.name, frozenset()))
+        )
+        items.append(coerce(context, value, cells.content).node)
+    return tast.MakeList(variable.span, cells.held, tuple(items))

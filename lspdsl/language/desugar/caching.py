@@ -1,0 +1,65 @@
+"""`@cache` and `@lru_cache`: the function gets a dict of its answers."""
+
+from dataclasses import replace
+
+from lspdsl.language.desugar.nodes import Builtin, assign
+from lspdsl.language.syntax import ast
+
+_DEFAULT_SIZE = 128
+_UNBOUNDED = -1
+
+
+def cache_size(function: ast.Task) -> int | None:
+    """How many answers it keeps, or -1 for all. None unless its one decorator is a cache."""
+    match function.decorators:
+        case (ast.Name(text="cache" | "functools.cache"),):
+            return _UNBOUNDED
+        case (ast.Name(text="lru_cache" | "functools.lru_cache"),):
+            return _DEFAULT_SIZE
+        case (ast.Call(name=ast.Name(text="lru_cache" | "functools.lru_cache")) as call,):
+            match call.arguments:
+                case ():
+                    return _DEFAULT_SIZE
+                case (ast.Keyword(name="maxsize", value=size),) | (size,):
+                    if isinstance(size, ast.Literal) and isinstance(size.symbol, int):
+                        return max(size.symbol, 0)
+                    return _UNBOUNDED if getattr(size, "text", "") == "None" else None
+    return None
+
+
+def with_cache(node: ast.Task, memo: ast.Name, size: int) -> ast.Block:
+    """Two local `def`s: the body, and under the function's own name the one that asks `memo`."""
+    span = node.name.span
+    inner, answer = (ast.Name(span, f"{node.name.text}%{part}") for part in ("body", "answer"))
+    names = tuple(parameter.name for parameter in node.parameters)
+    key = names[0] if len(names) == 1 else ast.Tuple(span, names)
+    entry = ast.Subscript(span, memo, (key,))
+
+    def when(condition: ast.Node, *body: ast.Node, otherwise: ast.Block = ()) -> ast.If:
+        return ast.If(span, (ast.Arm(span, condition, body),), otherwise)
+
+    is_new = ast.Comparison(span, ("not in",), (key, memo))
+    body: ast.Block = (
+        when(is_new, assign(entry, ast.Call(span, inner, names))),
+        ast.Return(span, entry),
+    )
+    if size != _UNBOUNDED:
+        # The dict is in the order of last use, so its first key is the one to forget.
+        is_full = ast.Comparison(
+            span, (">",), (Builtin(span, "len", (memo,)), ast.Literal(span, size))
+        )
+        oldest = ast.Subscript(
+            span, memo, (Builtin(span, "next", (Builtin(span, "iter", (memo,)),)),)
+        )
+        taken = assign(answer, Builtin(span, ".pop", (memo, key)))
+        body = (
+            when(is_new, assign(answer, ast.Call(span, inner, names)), otherwise=(taken,)),
+            assign(entry, answer),
+            when(is_full, ast.Delete(span, (oldest,))),
+            ast.Return(span, answer),
+        )
+    plain = tuple(replace(each, default=None) for each in node.parameters)
+    return (
+        ast.Def(node.span, inner, (), plain, (), node.body),
+        ast.Def(node.span, node.name, (), node.parameters, (), body),
+    )

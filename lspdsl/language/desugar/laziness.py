@@ -1,0 +1,45 @@
+"""Python's iterators are lazy, and can be consumed only once.
+
+Most are consumed where they are made, so nothing could tell them from a list, which costs less. The
+others are rewritten here into the library's iterators, which are closures with a state:
+
+    (f(x) for x in xs if p(x))    =>    lazy map(lambda x: f(x), lazy filter(lambda x: p(x), xs))
+"""
+
+from dataclasses import replace
+
+from lspdsl.language.desugar.idioms import is_lazy
+from lspdsl.language.desugar.nodes import Builtin, assign, refused
+from lspdsl.language.syntax import ast
+
+
+def of_generator(node: ast.Comprehension) -> ast.Node:
+    """Before name resolution, which takes each `Def` in the result for a `lambda`."""
+    if walrus := next((each for each in ast.walk(node) if isinstance(each, ast.Walrus)), None):
+        title = "`:=` cannot stand in a generator that is kept"
+        return refused(walrus.span, title, "write a loop")
+    span, (clause, *others) = node.span, node.clauses
+
+    def function(value: ast.Node) -> ast.Node:
+        item = clause.target if isinstance(clause.target, ast.Name) else ast.Name(span, "%item")
+        unpacking = () if item is clause.target else (assign(clause.target, item),)
+        parameters = (ast.Parameter(span, item, None, None),)
+        body = (*unpacking, ast.Return(value.span, value))
+        return ast.Def(value.span, ast.Name(value.span, "generator"), (), parameters, (), body)
+
+    items = clause.items
+    for condition in clause.conditions:
+        test = Builtin(condition.span, "bool", (condition,))
+        items = Builtin(span, "lazy filter", (function(test), items))
+    if not others:
+        return Builtin(span, "lazy map", (function(node.element), items))
+    inner = replace(node, clauses=tuple(others))
+    return Builtin(span, "lazy flatten", (Builtin(span, "lazy map", (function(inner), items)),))
+
+
+def of_call(call: ast.Node) -> ast.Node:
+    """After name resolution. An iterator such as `permutations` copies its operand at once."""
+    if not isinstance(call, Builtin) or not is_lazy(call):
+        return call
+    lazy = Builtin(call.span, f"lazy {call.name}", tuple(map(of_call, call.arguments)))
+    return lazy if lazy.entry else Builtin(call.span, "lazy iter", (call,))

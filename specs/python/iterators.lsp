@@ -1,0 +1,148 @@
+# Iterators that are as lazy as Python's. Each is two closures, which share its state.
+import list
+
+# One moves on and says whether there was another element. The other gives that element.
+enum Iterator[A, C] = Iterator(A, C)
+
+def moves_on(iterator):
+    match iterator:
+        case Iterator(advance, _): return advance()
+
+def current(iterator):
+    match iterator:
+        case Iterator(_, element): return element()
+
+# `step` gives a list of the next element, or an empty one. It is not asked again after that.
+def _stepping(step):
+    held, is_over = [], false
+    def advance():
+        nonlocal held, is_over
+        if not is_over:
+            held = step()
+            is_over = isEmpty(held)
+        return not is_over
+    return Iterator(advance, lambda: read(held))
+
+def drained(iterator):
+    backwards = []
+    for item in iterator:
+        backwards = [item, *backwards]
+    return Reverse(backwards)
+
+def has(iterator, wanted):
+    for item in iterator:
+        if item == wanted:
+            return true
+    return false
+
+# It reads a container as that is at each step, so it sees changes.
+def over(items):
+    if isinstance(items, Iterator):
+        return items
+    cursor = loop_start(items)
+    def step():
+        nonlocal cursor
+        if not loop_goes_on(items, cursor):
+            return []
+        place, cursor = loop_place(items, cursor)
+        return [loop_item(items, place)]
+    return _stepping(step)
+
+def backwards(items):
+    if isinstance(items, dict):
+        return over(reversed(items))
+    left = len(items)
+    def step():
+        nonlocal left
+        if not 0 < left <= len(items):
+            return []
+        left -= 1
+        return [items[left]]
+    return _stepping(step)
+
+def values(d):
+    return mapped(lambda key: d[key], d)
+
+def pairs(d):
+    return mapped(lambda key: (key, d[key]), d)
+
+def mapped(function, items):
+    source = over(items)
+    return _stepping(lambda: [function(current(source))] if moves_on(source) else [])
+
+def filtered(test, items):
+    source = over(items)
+    def step():
+        for item in source:
+            if test(item):
+                return [item]
+        return []
+    return _stepping(step)
+
+def flattened(groups):
+    outer, inner = over(groups), []
+    def step():
+        nonlocal inner
+        while isEmpty(inner) or not moves_on(read(inner)):
+            if not moves_on(outer):
+                return []
+            inner = [over(current(outer))]
+        return [current(read(inner))]
+    return _stepping(step)
+
+def numbered(items, start=0):
+    source = over(items)
+    def step():
+        nonlocal start
+        if not moves_on(source):
+            return []
+        start += 1
+        return [(start - 1, current(source))]
+    return _stepping(step)
+
+def zipped(xs, ys, strict=false):
+    first, second = over(xs), over(ys)
+    def step():
+        has_first = moves_on(first)
+        x = [current(first)] if has_first else []
+        has_second = (has_first or strict) and moves_on(second)
+        if strict and has_first != has_second:
+            fail "the arguments of zip differ in length"
+        return [(read(x), current(second))] if has_second else []
+    return _stepping(step)
+
+def zipped_three(xs, ys, zs, strict=false):
+    nested = zipped(zipped(xs, ys, strict), zs, strict)
+    return mapped(lambda row: (row[0][0], row[0][1], row[1]), nested)
+
+def chained(xs, ys):
+    first, second = over(xs), over(ys)
+    def step():
+        if moves_on(first):
+            return [current(first)]
+        return [current(second)] if moves_on(second) else []
+    return _stepping(step)
+
+def accumulated(items, func=None):
+    source, total = over(items), []
+    def step():
+        nonlocal total
+        if not moves_on(source):
+            return []
+        item = current(source)
+        if not isEmpty(total):
+            item = read(total) + item if func is None else func(read(total), item)
+        total = [item]
+        return total
+    return _stepping(step)
+
+def neighbours(items):
+    source, last = over(items), []
+    def step():
+        nonlocal last
+        for item in source:
+            before, last = last, [item]
+            if not isEmpty(before):
+                return [(read(before), item)]
+        return []
+    return _stepping(step)

@@ -227,9 +227,9 @@ def test_damage_is_refused_and_the_next_build_mends_it(built, damage, cause):
 
 
 def test_a_newer_format_is_neither_read_nor_replaced(built):
-    edit_manifest(built.folder, "format: 2", "format: 3")
-    assert "format 3" in error_of("run", "Step(1)")
-    assert "format 3" in error_of("build")
+    edit_manifest(built.folder, "format: 3", "format: 4")
+    assert "format 4" in error_of("run", "Step(1)")
+    assert "format 4" in error_of("build")
 
 
 @pytest.mark.parametrize("way", ["relative", "absolute", "link"])
@@ -247,7 +247,7 @@ def test_no_weights_come_from_outside_the_folder(built, way):
 
 
 def test_a_manifest_runs_no_code(built):
-    edit_manifest(built.folder, "format: 2", "format: !!python/object/apply:os.mkdir [made]")
+    edit_manifest(built.folder, "format: 3", "format: !!python/object/apply:os.mkdir [made]")
     assert "damaged" in error_of("run", "Step(1)")
     assert not (built.root / "made").exists()
 

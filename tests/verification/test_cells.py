@@ -202,14 +202,14 @@ task _EndsByASummary(c: NatCell):
         _ = _EndsTaking(c)
 
 task _EndsGiving(cells: List[NatCell]) -> Nat:
+    before = _LoadNat(read(cells))
     for c in cells:
-        _ = _PutNat(c, _LoadNat(c) + 1)
-    return _LoadNat(read(cells))
+        _ = _PutNat(c, 0 if before > 0 else 1)
+    return before
 
-task _ChasesAnImpureCall(cells: List[NatCell]):
-    i: Nat = 0
-    while i < _EndsGiving(cells):
-        i += 1
+task _ExpectsTheSameAnswer(cells: List[NatCell]):
+    if _EndsGiving(cells) < _EndsGiving(cells):
+        _ExpectsTheSameAnswer(cells)
 
 task _EndsRecursing(c: TextCell):
     if not isEmpty(_LoadText(c)):

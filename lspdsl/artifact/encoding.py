@@ -7,7 +7,17 @@ from lspdsl.core.actions import Operand, Operation, Slot, Verb, show_operand
 from lspdsl.core.literals import unescape
 from lspdsl.core.symbols import Member, SymbolSet
 from lspdsl.core.task_id import TaskId
-from lspdsl.core.types import CELL, NAT, ListType, NatType, Signature, Type, TypeVariable, Variant
+from lspdsl.core.types import (
+    CELL,
+    NAT,
+    ListType,
+    NatType,
+    Signature,
+    Type,
+    TypeVariable,
+    Variant,
+    is_cell,
+)
 from lspdsl.networks.vocabulary import CHOICE, ControllerVocabulary, DnnVocabulary, Heads
 
 Data = dict[str, Any]
@@ -70,6 +80,8 @@ class Writer:
                 [_CELL_CASE if member == CELL else member.name, *map(self.type, fields)]
                 for member, fields in type_.cases.items()
             ]
+            if is_cell(type_):
+                declared["label"] = str(type_)
         written = {"kind": "variant", "enum": type_.enum, "of": [*map(self.type, type_.arguments)]}
         return written | ({"as": type_.view} if type_.view else {})
 
@@ -78,11 +90,7 @@ class Writer:
             "parameters": [[name, self.type(type_)] for name, type_ in signature.parameters],
             "results": list(map(self.type, signature.results)),
         }
-        optional = {
-            "defaults": list(signature.defaults),
-            "captures": signature.captures,
-            "changed": list(signature.changed),
-        }
+        optional = {"defaults": list(signature.defaults), "captures": signature.captures}
         return written | {key: value for key, value in optional.items() if value}
 
     def _choice(self, choice: Operation | str) -> object:
@@ -115,7 +123,11 @@ class Reader:
         self._definitions = types
         self._types: dict[str, Type] = {}
         self._variants = {
-            enum: Variant(enum, variables=tuple(map(TypeVariable, declared["variables"])))
+            enum: Variant(
+                enum,
+                variables=tuple(map(TypeVariable, declared["variables"])),
+                label=declared.get("label", ""),
+            )
             for enum, declared in variants.items()
         }
         for enum, variant in self._variants.items():
@@ -154,7 +166,6 @@ class Reader:
             tuple(map(self.type, written["results"])),
             tuple(written.get("defaults", ())),
             written.get("captures", 0),
-            tuple(written.get("changed", ())),
         )
 
     def _choice(self, written: Any) -> Operation | str:

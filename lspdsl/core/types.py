@@ -63,6 +63,14 @@ class Variant:
     inferred: bool = field(default=False, compare=False, repr=False)
     # For the library's array and table: what it is to the user, such as "str" or "set".
     view: str = field(default="", repr=False)
+    # For a type of cell that was read from a build: its content's type, as the user writes it.
+    label: str = field(default="", compare=False, repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        """Whatever their classes: a type that is read from a build equals the checker's."""
+        if not isinstance(other, Variant):
+            return NotImplemented
+        return (self.enum, self.arguments, self.view) == (other.enum, other.arguments, other.view)
 
     def fields(self, member: Member) -> tuple["Type", ...]:
         if not self.variables:
@@ -79,6 +87,8 @@ class Variant:
         }
 
     def __str__(self) -> str:
+        if self.label:
+            return self.label
         if self.view == "str":
             return "Text"
         if self.view:
@@ -205,10 +215,8 @@ class Signature:
     results: tuple[Type, ...]
     # The literals that the last parameters take when a call leaves them out.
     defaults: tuple[str, ...] = ()
-    # Of an internal task: how many of the first parameters are an outer function's variables, and
-    # the positions of the parameters whose new values come before its results.
+    # Of an internal task: how many of the first parameters are an outer function's variables.
     captures: int = 0
-    changed: tuple[int, ...] = ()
 
     @cached_property
     def parameter_types(self) -> tuple[Type, ...]:

@@ -7,7 +7,7 @@ from typing import assert_never, cast
 
 from lspdsl.core.actions import RETURN, Operation, Verb
 from lspdsl.core.symbols import NOTHING, SymbolSet
-from lspdsl.core.types import ListType, Type, Variant
+from lspdsl.core.types import ListType, Type, Variant, holds_cells
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import decisions, terms
 from lspdsl.language.analysis.terms import Term
@@ -270,6 +270,10 @@ class _Flattener:
             node, (*carried.values(), *rests), [*loop_arguments(), *items]
         )
         builder.bind({name: expressions.named(var) for name, var in carried.items()})
+        # Backwards, so that a value with two names goes by its first.
+        for name, term in reversed([*builder.at.names.items()]):
+            if name in inside and (var := builder.at.held.get(term)) and holds_cells(var.type):
+                head.shared[var] = name
         if isinstance(node, tast.For):
             done, item, rests[0] = expressions.take_next(rests[0])
             builder.bind({node.name: expressions.named(item)})

@@ -126,7 +126,8 @@ class _Splitter:
             parameters = tuple((f"x{n}", var.type) for n, var in enumerate(live))
             helper = Signature(self._continuations[place], parameters, signature.results)
             procedure = self._unfold(block, index, _Frame.of(live))
-            names = tuple(v.name if v in block.parameters and not index else "" for v in live)
+            named = {} if index else block.shared | {v: v.name for v in block.parameters}
+            names = tuple(named.get(var, "") for var in live)
             verdicts: dict[tuple[Symbol, ...], Action] = {(): Action(COMPLEX)}
             cut_point = block.cut_point if index == 0 and self._is_shared(block) else None
             helpers.tasks.append(

@@ -8,8 +8,9 @@ from lspdsl.core.cells import Cell, Reference, elements
 from lspdsl.core.numbers import decimal
 from lspdsl.core.pretty import Printer
 from lspdsl.core.symbols import SymbolSet, show_symbol
-from lspdsl.core.types import ListType, NatType, Type, Variant, holds_cells, is_text
+from lspdsl.core.types import ListType, NatType, Type, Variant, is_text
 from lspdsl.machine.held_values import EXTENDED, MINUS_INFINITY, as_linked, loaded
+from lspdsl.machine.snapshots import Snapshots
 
 _BRACKETED = ("", "List", "Stack")
 # However little room is left, the printer looks at this many symbols of a text.
@@ -46,6 +47,7 @@ class CellPrinter:
         self._room = room
         # By the ids of a cell and a type. Both are kept, so that nothing else gets those ids.
         self._known: dict[tuple[int, int], tuple[str, Cell, Type]] = {}
+        self._snapshots = Snapshots()
 
     def show(self, cell: Cell, type_: Type) -> str:
         if type(cell) is Reference:
@@ -54,13 +56,14 @@ class CellPrinter:
             return _show_symbol(cell)
         known = self._known.get(key := (id(cell), id(type_)))
         if not known:
-            known = self._literal(cell, type_), cell, type_
-            if not self._may_change(type_):
-                self._known[key] = known
+            if self._snapshots.can_change(type_):
+                return self._changing(cell, type_)
+            self._known[key] = known = self._literal(cell, type_), cell, type_
         return known[0]
 
-    def _may_change(self, type_: Type) -> bool:
-        return holds_cells(type_)
+    def _changing(self, cell: Cell, type_: Type) -> str:
+        """For a value with cells in it, which may print otherwise the next time."""
+        return self._literal(cell, type_)
 
     def _literal(self, cell: Cell, type_: Type) -> str:
         return _Printer(self._room).show(cell, type_)
@@ -68,6 +71,13 @@ class CellPrinter:
 
 class WholePrinter(CellPrinter):
     """Never abbreviates. Raises OverflowError past `room` characters in all."""
+
+    def _changing(self, cell: Cell, type_: Type) -> str:
+        """A snapshot has no cycle, and its text can be kept."""
+        cell = self._snapshots.take(cell, type_)
+        if (key := (id(cell), id(type_))) not in self._known:
+            self._known[key] = self._literal(cell, type_), cell, type_
+        return self._known[key][0]
 
     def _literal(self, cell: Cell, type_: Type) -> str:
         cell, type_ = as_linked(cell, type_)

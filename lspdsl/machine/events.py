@@ -4,24 +4,26 @@ A `CallStack` takes one action at a time: a network's, from the machine's `watch
 that the IR interpreter expects. All but the values of a step follows from the task and the symbols
 that its call has read. So that much is worked out once, and kept in a prefix tree of program
 points. An event is a reference into this tree and some cells, which are printed only on demand.
-Whoever prints one after a later step needs a `snapshot` of it, as it may have been overwritten.
+Whoever prints one after a later step needs a snapshot of it, as it may have been overwritten.
 """
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from operator import itemgetter
+from typing import NamedTuple
 
 from lspdsl.core.actions import Action, Operand, Slot, Verb, emptiness_message
 from lspdsl.core.cells import Cell, Reference, chain, elements, to_cells
 from lspdsl.core.symbols import Symbol
 from lspdsl.core.task_id import TaskId
-from lspdsl.core.types import LIBRARY_PREFIX, Signature, Type
+from lspdsl.core.types import LIBRARY_PREFIX, Signature, Type, holds_cells
 from lspdsl.core.values import Call
 from lspdsl.errors import Span
 from lspdsl.ir.interpreter import DMS_CALLS, Expected, Frame, Interpreter, Tasks
 from lspdsl.ir.procedures import Node
 from lspdsl.machine.slot_types import Interface, SlotTypes, operand_type
+from lspdsl.machine.snapshots import Snapshots
 
 # Looking a member up in its enum would take a tenth of a step's time.
 _CALL, _TAIL_CALL, _RETURN = Verb.CALL, Verb.TAIL_CALL, Verb.RETURN
@@ -81,6 +83,14 @@ class Transition:
     # For a call, the callee's first point. For any other action, the same as `target`.
     entry: ProgramPoint
     operands_in: Callable[[list[Cell]], Sequence[Cell]]
+    # For a call: the positions of the arguments that hold cells, which the callee may overwrite.
+    shared: tuple[int, ...]
+
+
+class Argument(NamedTuple):
+    name: str
+    cell: Cell
+    type: Type
 
 
 @dataclass(slots=True)
@@ -92,6 +102,8 @@ class StepEvent:
     # What a DMS call, a pack or an unpack has added to the frame.
     answers: Sequence[Cell] = ()
     failure: str | None = None
+    # At a return that the call tree has: the arguments that the call has changed in place.
+    changed: Sequence[Argument] = ()
 
 
 class ProgramPoints:
@@ -162,9 +174,10 @@ class ProgramPoints:
         )
         types, answers = tuple(map(self._interned, types)), tuple(map(self._interned, answers))
         place = self._place(point.task.id, expected.span) if expected else None
+        shared = tuple(n for n, type_ in enumerate(types) if entry and holds_cells(type_))
         return Transition(
             *(point, action, verb, expected, place, read, types, answers, is_shown, is_nested),
-            *(target, entry or target, _operand_getter(action.operands)),
+            *(target, entry or target, _operand_getter(action.operands), shared),
         )
 
     def _place(self, task: TaskId, span: Span) -> Span:
@@ -217,6 +230,9 @@ class CallStack:
         self.point = _after_arguments(entry, self.slots) if entry.dnn_arity else entry
         # Whether the run has returned or failed.
         self.has_ended = False
+        self.snapshots = Snapshots()
+        # For each shown call that shares cells: its depth, and those arguments with snapshots.
+        self._sharing: list[tuple[int, list[tuple[Argument, Cell]]]] = []
 
     def step(self, action: Action | None = None) -> StepEvent:
         """Carries out an action: by default, the one that the spec expects."""
@@ -242,7 +258,7 @@ class CallStack:
                 self._callers.append((self.point, slots, self.level, self.site))
                 self._call(transition, operands)
             elif verb is _RETURN:
-                self.leave(operands)
+                event.changed = self.leave(operands)
             elif verb is _TAIL_CALL:
                 self._call(transition, operands)
             elif verb is _UNPACK:
@@ -260,13 +276,18 @@ class CallStack:
             raise ImpossibleAction from error
         return event
 
-    def leave(self, results: Sequence[Cell]) -> None:
-        """Ends the current call with these results."""
+    def leave(self, results: Sequence[Cell]) -> Sequence[Argument]:
+        """Ends the current call with these results. Gives the arguments that it has changed."""
+        changed: Sequence[Argument] = ()
+        if self._sharing and self._sharing[-1][0] == len(self._callers):
+            take, (_, given) = self.snapshots.take, self._sharing.pop()
+            changed = [each for each, before in given if take(each.cell, each.type) is not before]
         if self._callers:
             self.point, self.slots, self.level, self.site = self._callers.pop()
             self.slots += results
         else:
             self.has_ended = True
+        return changed
 
     def _call(self, call: Transition, arguments: Sequence[Cell]) -> None:
         entry = call.entry
@@ -275,6 +296,11 @@ class CallStack:
         self.level += call.is_nested
         if not call.source.is_plumbing:
             self.site = call
+        if call.shared and call.is_nested:
+            names, types = [name for name, _ in entry.task.parameters], call.operand_types
+            given = [Argument(names[n], arguments[n], types[n]) for n in call.shared]
+            before = [(each, self.snapshots.take(each.cell, each.type)) for each in given]
+            self._sharing.append((len(self._callers), before))
 
     def _after_look(self, symbol: Symbol) -> ProgramPoint:
         point = self.point

@@ -11,6 +11,7 @@ from itertools import islice
 
 from lspdsl.core.cells import Cell, Reference, chain, elements
 from lspdsl.core.numbers import decimal
+from lspdsl.core.symbols import NOTHING, Member
 from lspdsl.core.types import (
     LIBRARY_PREFIX,
     ListType,
@@ -18,20 +19,32 @@ from lspdsl.core.types import (
     Variant,
     content_of,
     is_cell,
+    is_tuple,
+    parts,
     tuple_member,
     tuple_type,
 )
+from lspdsl.machine.snapshots import CYCLE
 
 _ARRAY, _TABLE = f"{LIBRARY_PREFIX}array.Array", f"{LIBRARY_PREFIX}table.Table"
 # A number that may be infinite.
 EXTENDED, MINUS_INFINITY = f"{LIBRARY_PREFIX}infinity.Extended", "Below"
+_UNBOUND = Member("", "unbound")
 _KINDS = {"tuple": "Tuple", "set": "Set"}
 
 
 def loaded(cell: Cell, type_: Type) -> tuple[Cell, Type]:
-    """What is in a cell now, or was at a `snapshot`. Any other value stays as it is."""
+    """What a cell stands for now, or did in a snapshot. Any other value stays as it is."""
     while is_cell(type_):
+        if cell is CYCLE:
+            return cell, NOTHING
         cell, type_ = cell.content if type(cell) is Reference else cell, content_of(type_)
+        # A variable's cell has a stack of at most one value. A `defaultdict`'s has its table and
+        # its factory. No container that is changed in place is itself a stack or a tuple.
+        if isinstance(type_, ListType) and type_.kind == "Stack":
+            cell, type_ = (cell[0], type_.element) if cell else (_UNBOUND, NOTHING)
+        elif is_tuple(type_):
+            cell, type_ = cell[1][0], parts(type_)[0]
     return cell, type_
 
 

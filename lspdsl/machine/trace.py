@@ -36,14 +36,22 @@ def show_results(cells: Sequence[Cell], types: Sequence[Type], show: Show) -> st
 def subject_of(event: StepEvent, show: Show) -> str:
     """A call, results or an emitted line, as in `Add(1, 2)`, `(3, 0)` and `1 X Y`."""
     _, template, types = _wording(event.transition, event.failure is None)
-    return template.format(*map(show, (*event.operands, *event.answers), types))
+    subject = template.format(*map(show, (*event.operands, *event.answers), types))
+    return _with_changes(subject, event, show) if event.changed else subject
 
 
 def describe(event: StepEvent, show: Show) -> str:
     """The subject, after the verb if it needs one."""
     template, _, types = _wording(event.transition, event.failure is None)
     cells = (*event.operands, *event.answers) if event.answers else event.operands
-    return template.format(*map(show, cells, types))
+    text = template.format(*map(show, cells, types))
+    return _with_changes(text, event, show) if event.changed else text
+
+
+def _with_changes(text: str, event: StepEvent, show: Show) -> str:
+    named = ((written_name(name), cell, type_) for name, cell, type_ in event.changed)
+    now = ", ".join(f"{name} = {show(cell, type_)}" for name, cell, type_ in named if name)
+    return f"{text} (now {now})".lstrip() if now else text
 
 
 @lru_cache(maxsize=_TEMPLATES_KEPT)
@@ -58,13 +66,7 @@ def _wording(transition: Transition, has_worked: bool) -> tuple[str, str, tuple[
             arguments = ", ".join(fields[callee.captures :] if transition.is_shown else fields)
             subject = f"{'helper' if callee.is_helper else callee.name}({arguments})"
         case Verb.RETURN:
-            called = transition.source.called
-            changed = [written_name(called.parameters[position][0]) for position in called.changed]
-            results = fields[len(changed) :]
-            subject = f"({', '.join(results)})" if len(results) > 1 else "".join(results)
-            if changed:
-                now = ", ".join(map("{} = {}".format, changed, fields))
-                subject = f"{subject} (now {now})".lstrip()
+            subject = f"({subject})" if len(fields) > 1 else subject
         case Verb.PACK:
             subject, types = f"{{{len(types)}}}", types + transition.answer_types
         case Verb.DMS | Verb.NEW_CELL:
@@ -94,13 +96,11 @@ class Tracer:
             return
         if transition.verb in (Verb.CALL, Verb.TAIL_CALL):
             self._line(level + transition.is_nested, subject_of(event, _if_short))
-        elif transition.verb == Verb.RETURN and event.operands:
+        elif transition.verb == Verb.RETURN and (results := subject_of(event, _if_short)):
             is_own = not (transition.source.task.is_helper or transition.source.is_plumbing)
             is_simple = is_own and isinstance(taken.answer.network, Dnn)
             note = " (simple)" if is_simple else ""
-            results = subject_of(event, _if_short)
-            has_results = len(event.operands) > len(transition.source.called.changed)
-            self._line(level, f"= {results}{note}" if has_results else results)
+            self._line(level, f"= {results}{note}" if event.operands else results)
 
     def _line(self, depth: int, text: str) -> None:
         level = f"[{depth}] " if depth > _DEEPEST_INDENT else ""

@@ -40,9 +40,10 @@ def test_a_trace_shows_a_cell_as_its_content_at_that_time(folder):
     lines = cli("run", "--trace", "Shared(3)", "--build", folder).stderr.splitlines()
     assert [line.strip() for line in lines[1:7]] == [
         *("_First([3, 3])", "= 3"),
-        *("_Bump(7)", "= 8", "_Bump(8)", "= 9"),
+        *("_Bump(7)", "= 8 (now cell = 8)", "_Bump(8)", "= 9 (now cell = 9)"),
     ]
-    assert cli("run", "--trace", "Circle([1], [])", "--build", folder).stdout == "[]\n"
+    ring = cli("run", "--trace", "Circle([1], [])", "--build", folder).stderr
+    assert "(now cell = [Link(1, [])])" in ring and "(now cell = ..., to = ...)" in ring
 
 
 def shape(firsts, rests, roots):

@@ -45,10 +45,21 @@ class Change(NamedTuple):
 Fact = Equation | Change | StepEvent
 
 
+class _Asked(NamedTuple):
+    """A call that is a step, until it returns."""
+
+    call: Transition
+    sign: str
+    arguments: Sequence[Cell]
+    # The arguments as they were when it was made.
+    before: Sequence[Cell]
+
+
 @dataclass(slots=True)
 class _Loop:
     head: LoopHead
-    arguments: Sequence[Cell]
+    # For a `for`: its variable in the round that is under way.
+    target: Variables
     round: int = 1
 
 
@@ -57,8 +68,8 @@ class _Call:
     """A call that has been entered, with its helpers and its tail calls."""
 
     variables: Variables
-    # The calls that its results answer, each with its sign and its arguments.
-    unanswered: list[tuple[Transition, str, Sequence[Cell]]] = field(default_factory=list)
+    # The calls that its results answer.
+    unanswered: list[_Asked] = field(default_factory=list)
     loops: list[_Loop] = field(default_factory=list)
     recursive_calls: int = 0
     # The place of its one recursive call's equation, for as long as nothing is computed from that.
@@ -73,6 +84,7 @@ class FactCollector:
         self.facts: list[Fact | None] = []
         self._outline = outline
         self._run = run
+        self._take = run.stack.snapshots.take
         self._calls = [_Call(_parameters(run.stack.point.task, run.stack.slots))]
 
     def collect(self) -> Sequence[Cell]:
@@ -109,13 +121,14 @@ class FactCollector:
         if not treatment.is_accessor:
             current.last_recursion = None
         if not treatment.is_entered:
+            asked = treatment.is_step and self._asked(transition, treatment.sign, arguments)
             results = self._run.finish_call()
-            if treatment.is_step:
-                self._answer(transition, treatment.sign, arguments, results)
+            if asked:
+                self._answer(asked, results)
             if is_tail:
                 self._return(results)
             return results
-        variables = _parameters(callee, arguments)
+        variables = _parameters(callee, self._now(transition, arguments))
         if treatment.is_loop:
             self.facts.append(Change(transition, callee.name, variables, current.variables))
         if is_tail:
@@ -123,7 +136,7 @@ class FactCollector:
         else:
             self._calls.append(_Call(variables))
         if treatment.is_step and not treatment.is_loop:
-            self._calls[-1].unanswered.append((transition, treatment.sign, arguments))
+            self._calls[-1].unanswered.append(self._asked(transition, treatment.sign, arguments))
         return None
 
     def _return(self, results: Sequence[Cell]) -> None:
@@ -131,34 +144,46 @@ class FactCollector:
         # Tail recursion modulo cons, as in `[x, *F(rest)]`: the caller's result has the callee's.
         if ended.last_recursion is not None:
             self.facts[ended.last_recursion] = None
-        for transition, sign, arguments in reversed(ended.unanswered):
-            self._answer(transition, sign, arguments, results)
+        changes = [self._answer(asked, results) for asked in reversed(ended.unanswered)]
         if not ended.unanswered or not results:
             return
-        call = ended.unanswered[0][0]
+        call = ended.unanswered[0].call
         callee = call.entry.task
-        if call.verb is _CALL and callee.id == call.source.task.id.owner and not callee.changed:
+        if call.verb is _CALL and callee.id == call.source.task.id.owner and not any(changes):
             caller = self._calls[-1]
             caller.recursive_calls += 1
             caller.last_recursion = len(self.facts) - 1 if caller.recursive_calls == 1 else None
 
-    def _answer(
-        self, call: Transition, sign: str, arguments: Sequence[Cell], results: Sequence[Cell]
-    ) -> None:
-        callee = call.entry.task
-        if callee.changed:
-            before = _parameters(callee, arguments)
-            names = [written_name(name) for name, _ in callee.parameters]
-            changed = zip(callee.changed, results, call.answer_types, strict=False)
-            after = {names[n]: (cell, type_) for n, cell, type_ in changed if names[n]}
-            given = {n: before[n] for n in names[callee.captures :] if n and n not in after}
+    def _asked(self, call: Transition, sign: str, arguments: Sequence[Cell]) -> _Asked:
+        return _Asked(call, sign, arguments, self._now(call, arguments))
+
+    def _now(self, call: Transition, arguments: Sequence[Cell]) -> Sequence[Cell]:
+        """Facts are worded once the run is over, so they need snapshots of what can change."""
+        return list(map(self._take, arguments, call.operand_types)) if call.shared else arguments
+
+    def _answer(self, asked: _Asked, results: Sequence[Cell]) -> bool:
+        """Gives whether the call has changed an argument."""
+        call, callee = asked.call, asked.call.entry.task
+        has_changed = bool(call.shared) and self._state_changes(asked)
+        if results:
+            results = list(map(self._take, results, call.answer_types))
+            is_foreign = not self._outline.has_steps(callee.id)
+            self.facts.append(Equation(call, asked.sign, asked.before, results, is_foreign))
+        return has_changed
+
+    def _state_changes(self, asked: _Asked) -> bool:
+        call, callee = asked.call, asked.call.entry.task
+        before = _parameters(callee, asked.before)
+        now = _parameters(callee, self._now(call, asked.arguments))
+        after = {name: value for name, value in now.items() if value[0] is not before[name][0]}
+        if after:
+            names = (written_name(name) for name, _ in callee.parameters[callee.captures :])
+            given = {name: before[name] for name in names if name and name not in after}
             self.facts.append(Change(call, f"after {callee.name}", given | after, before, given))
             if call.verb is _CALL:
                 caller = self._calls[-1]
                 caller.variables = {n: after.get(n, v) for n, v in caller.variables.items()}
-        if len(results) > len(callee.changed):
-            is_foreign = not self._outline.has_steps(callee.id)
-            self.facts.append(Equation(call, sign, arguments, results, is_foreign))
+        return bool(after)
 
     def _helper(self, event: StepEvent, current: _Call) -> None:
         transition, loops = event.transition, current.loops
@@ -169,11 +194,20 @@ class FactCollector:
         while loops and not _contains(loops[-1].head.span, head.span):
             loops.pop()
         arguments, types = event.operands, transition.operand_types
-        variables = {name: (arguments[n], types[n]) for name, n in head.variables.items()}
+        take = self._take if transition.shared else lambda cell, _: cell
+        variables = {
+            name: (take(arguments[n], types[n]), types[n]) for name, n in head.variables.items()
+        }
+        following = {
+            name: (take(arguments[n][0], element), element)
+            for name, n in head.target
+            for element in parts(types[n])
+            if arguments[n]
+        }
         if loops and loops[-1].head.task == head.task:
             loop = loops[-1]
-            target = {name: (loop.arguments[n][0], parts(types[n])[0]) for name, n in head.target}
-            variables, loop.arguments = target | variables, arguments
+            target, loop.target = loop.target, following
+            variables = target | variables
             self.facts.append(
                 Change(transition, _round(loops), variables, current.variables, target)
             )
@@ -185,7 +219,7 @@ class FactCollector:
                 self.facts.append(Change(transition, _round(loops), variables, current.variables))
             else:
                 variables = {}
-            loops.append(_Loop(head, arguments))
+            loops.append(_Loop(head, following))
         current.variables = current.variables | variables
 
 

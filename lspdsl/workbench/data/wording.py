@@ -66,7 +66,7 @@ class Wording:
         call, task = fact.transition, fact.transition.entry.task
         arguments = list(map(self._show, fact.arguments, call.operand_types))
         literals = list(map(self._show, fact.results, call.answer_types))
-        del arguments[: task.captures], literals[: len(task.changed)]
+        del arguments[: task.captures]
         for position, literal in enumerate(arguments):
             if len(literal) > LARGE:
                 parameter = written_name(task.parameters[task.captures + position][0])

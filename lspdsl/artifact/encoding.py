@@ -1,6 +1,6 @@
 """Types, symbols and vocabularies as the plain data of a manifest, and back."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lspdsl.core.actions import Operand, Operation, Slot, Verb, show_operand
@@ -23,6 +23,21 @@ from lspdsl.networks.vocabulary import CHOICE, ControllerVocabulary, DnnVocabula
 Data = dict[str, Any]
 # In place of a member's name, in a type of cell. No member can be called this.
 _CELL_CASE = "(cell)"
+
+
+@dataclass(frozen=True, eq=False)
+class _StoredCell(Variant):
+    """A type of cell. It prints as the checker's did, and equals it though their classes differ."""
+
+    label: str = ""
+
+    def __str__(self) -> str:
+        return self.label
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Variant) and other.enum == self.enum
+
+    __hash__ = Variant.__hash__
 
 
 def write_operand(operand: Operand) -> int | str:
@@ -123,11 +138,9 @@ class Reader:
         self._definitions = types
         self._types: dict[str, Type] = {}
         self._variants = {
-            enum: Variant(
-                enum,
-                variables=tuple(map(TypeVariable, declared["variables"])),
-                label=declared.get("label", ""),
-            )
+            enum: _StoredCell(enum, label=declared["label"])
+            if "label" in declared
+            else Variant(enum, variables=tuple(map(TypeVariable, declared["variables"])))
             for enum, declared in variants.items()
         }
         for enum, variant in self._variants.items():

@@ -63,14 +63,6 @@ class Variant:
     inferred: bool = field(default=False, compare=False, repr=False)
     # For the library's array and table: what it is to the user, such as "str" or "set".
     view: str = field(default="", repr=False)
-    # For a type of cell that was read from a build: its content's type, as the user writes it.
-    label: str = field(default="", compare=False, repr=False)
-
-    def __eq__(self, other: object) -> bool:
-        """Whatever their classes: a type that is read from a build equals the checker's."""
-        if not isinstance(other, Variant):
-            return NotImplemented
-        return (self.enum, self.arguments, self.view) == (other.enum, other.arguments, other.view)
 
     def fields(self, member: Member) -> tuple["Type", ...]:
         if not self.variables:
@@ -87,8 +79,6 @@ class Variant:
         }
 
     def __str__(self) -> str:
-        if self.label:
-            return self.label
         if self.view == "str":
             return "Text"
         if self.view:

@@ -9,8 +9,8 @@ from lspdsl.core.numbers import decimal
 from lspdsl.core.pretty import Printer
 from lspdsl.core.symbols import SymbolSet, show_symbol
 from lspdsl.core.types import ListType, NatType, Type, Variant, is_text
-from lspdsl.machine.held_values import EXTENDED, MINUS_INFINITY, as_linked, loaded
-from lspdsl.machine.snapshots import Snapshots
+from lspdsl.machine.held_values import EXTENDED, ITERATOR, MINUS_INFINITY, as_linked, loaded
+from lspdsl.machine.snapshots import CYCLE, Snapshots
 
 _BRACKETED = ("", "List", "Stack")
 # However little room is left, the printer looks at this many symbols of a text.
@@ -28,6 +28,8 @@ class _Printer(Printer):
         value, type_ = loaded(value, type_)
         if not isinstance(type_, Variant):
             return super()._layout(value, type_)
+        if type_.enum == ITERATOR:
+            return "iterator"
         if type_.enum == EXTENDED:
             member, *number = elements(value)
             if not number:
@@ -50,10 +52,12 @@ class CellPrinter:
         self._snapshots = Snapshots()
 
     def show(self, cell: Cell, type_: Type) -> str:
-        if type(cell) is Reference:
-            cell, type_ = loaded(cell, type_)
         if type(cell) is not tuple:
-            return _show_symbol(cell)
+            if type(cell) is not Reference and cell is not CYCLE:
+                return _show_symbol(cell)
+            content, held = loaded(cell, type_)
+            is_nested = self._snapshots.can_change(held)
+            return self._changing(cell, type_) if is_nested else self.show(content, held)
         known = self._known.get(key := (id(cell), id(type_)))
         if not known:
             if self._snapshots.can_change(type_):

@@ -27,8 +27,10 @@ from lspdsl.core.types import (
 from lspdsl.machine.snapshots import CYCLE
 
 _ARRAY, _TABLE = f"{LIBRARY_PREFIX}array.Array", f"{LIBRARY_PREFIX}table.Table"
+ITERATOR = f"{LIBRARY_PREFIX}iterators.Iterator"
 # A number that may be infinite.
 EXTENDED, MINUS_INFINITY = f"{LIBRARY_PREFIX}infinity.Extended", "Below"
+_CYCLES: dict[str | None, Member] = {_ARRAY: Member("", "[...]"), _TABLE: Member("", "{...}")}
 _UNBOUND = Member("", "unbound")
 _KINDS = {"tuple": "Tuple", "set": "Set"}
 
@@ -37,7 +39,8 @@ def loaded(cell: Cell, type_: Type) -> tuple[Cell, Type]:
     """What a cell stands for now, or did in a snapshot. Any other value stays as it is."""
     while is_cell(type_):
         if cell is CYCLE:
-            return cell, NOTHING
+            kind = getattr(content_of(type_), "enum", None)
+            return _CYCLES.get(kind, CYCLE), NOTHING
         cell, type_ = cell.content if type(cell) is Reference else cell, content_of(type_)
         # A variable's cell has a stack of at most one value. A `defaultdict`'s has its table and
         # its factory. No container that is changed in place is itself a stack or a tuple.

@@ -65,7 +65,14 @@ def test_a_build_of_format_2_loads_and_answers(project, cache):
     assert lines == [(True,), (False,)]
 
 
-@pytest.mark.parametrize("name", ["0.1.0", "0.1.0-ratio", "format-2"])
+def test_a_build_whose_functions_give_back_what_they_change_runs_and_traces(project):
+    shutil.copytree(STORED / "format-2-changed", project.root, dirs_exist_ok=True)
+    result = cli("run", "--trace", "Toggled([true, false])")
+    assert result.stdout == "true\n"
+    assert "  toggle(false)\n  = (true, false)" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["0.1.0", "0.1.0-ratio", "format-2", "format-2-changed"])
 def test_verify_proves_it_or_asks_for_a_new_build_and_never_calls_it_wrong(project, name):
     shutil.copytree(STORED / name, project.root, dirs_exist_ok=True)
     faults = lspdsl.verify(tries=2).faults

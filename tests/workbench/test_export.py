@@ -98,6 +98,17 @@ def test_the_manuals_page_drives_every_kind_of_action(exported):
         run("tour.Cube", 0)
 
 
+def test_the_manuals_page_drives_cells(project):
+    project.write((ROOT / "tests/stored/format-2-changed/specs/toggle.lsp").read_text()).build()
+    exporting.export(project.folder, None, project.root / "export", ["onnx"])
+    assert '"overwrite"' in (project.root / "export" / "networks.json").read_text()
+    run = page_of_code(project.root / "export")
+    assert [run("main.Toggled", ["Bool.true"] * n) for n in (2, 3)] == [
+        ["Bool.false"],
+        ["Bool.true"],
+    ]
+
+
 def test_the_manuals_page_runs_the_library(library_folder, tmp_path):
     exporting.export(library_folder, None, tmp_path / "export", ["onnx"])
     run = page_of_code(tmp_path / "export")

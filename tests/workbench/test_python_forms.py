@@ -57,6 +57,35 @@ task Squares(n: Nat) -> Nat:
         table[i] = 7
     return table[0]
 """
+SHARING = """\
+from collections import defaultdict
+
+task Grid(n: Nat) -> List[List[Nat]]:
+    rows = [[0] * 2] * 2 + [[0] * 2]
+    for i in range(n):
+        rows[i][0] = 7
+    return rows
+
+task Grouped(x: Digit) -> Nat:
+    last, seen = 0, defaultdict(list)
+    def add(y):
+        nonlocal last
+        last = y
+        seen[y].append(y)
+    add(x)
+    return len(seen)
+
+task Ring(n: Nat) -> Nat:
+    def tie(xs):
+        xs.append(xs)
+        return xs
+    return len(tie([]))
+
+task Lazy(xs: List[Nat]) -> Nat:
+    def first(it):
+        return next(it)
+    return first(iter(xs))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -136,6 +165,36 @@ def test_worked_steps_have_what_a_call_has_changed(root):
         "after Swap: i = 1, a = [2, 1]",
         "after Swap: i = 1, a = [1, 2]",
     ]
+
+
+@pytest.mark.parametrize(
+    ("call", "worked", "traced"),
+    [
+        (
+            "Grid(3)",
+            [
+                "round 1: rows = [[7, 0], [7, 0], [0, 0]]",
+                "round 3: rows = [[7, 0], [7, 0], [7, 0]]",
+            ],
+            "call Reverse([[0, 0], [0, 0]])",
+        ),
+        (
+            "Grouped(4)",
+            ["after add: y = 4, last = 4, seen = {4: [4]}"],
+            "return (now last = 4, seen = {4: [4]})",
+        ),
+        (
+            "Ring(0)",
+            ["after tie: xs = [[...]]", "tie([]) = [[...]]"],
+            "return [[...]] (now xs = [[...]])",
+        ),
+        ("Lazy([4])", ["first(iterator) = 4"], "tail call first(iterator)"),
+    ],
+)
+def test_a_shared_value_is_shown_as_python_had_it_at_that_step(project, call, worked, traced):
+    project.write(SHARING)
+    assert steps(project.specs, call, "module") == worked
+    assert traced in steps(project.specs, call, "calls")
 
 
 def test_rounds_show_lists_and_dicts_as_python_has_them(project):

@@ -65,6 +65,7 @@ natural: {Int: int.ToNat}
 symbol: {any: builtins.symbol_of}
 finite: {Extended: infinity.Finished}
 unbound: {any: builtins.Unbound}
+wrong type: {any: builtins.WrongType}
 present: {any: builtins.Present}
 only character: {any: strings.OnlyCharacter}
 of digits: {any: digits._OfDigits}

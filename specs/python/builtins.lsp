@@ -152,6 +152,9 @@ task Present[T](value: T | None) -> T:
         fail "`None` stands where a value is needed"
     return value
 
+task WrongType[T]() -> T:
+    fail "a value is not of a type that its place can take"
+
 task Unbound[T]() -> T:
     fail "a name is read before it is bound"
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from lspdsl.core.actions import DMS_ARITY
-from lspdsl.core.symbols import CHAR, NOTHING
+from lspdsl.core.symbols import CHAR, NOTHING, TRUE
 from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import (
     DIGITS,
@@ -44,6 +44,7 @@ from lspdsl.language.checker.context import (
 )
 from lspdsl.language.checker.conversions import coerce, not_none
 from lspdsl.language.checker.descriptions import describe
+from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.subtyping import expected_bindings, pythonic
 from lspdsl.language.desugar.nodes import (
@@ -186,6 +187,13 @@ def _apply(context: Context, node: Apply) -> list[Typed]:
     held = not_none(context, expressions.value(context, node.name))
     if held.type == NOTHING:
         return [held]
+    tagged = split(
+        context, node.span, [held], lambda each: calls.as_one(_call_held(context, node, each))
+    )
+    return [tagged] if tagged else _call_held(context, node, held)
+
+
+def _call_held(context: Context, node: Apply, held: Typed) -> list[Typed]:
     if not (function := context.program.instances.closure_function(held.type)):
         title = f"{node.name.span.quoted()} is {describe(held.type)}, and cannot be called"
         raise SpecError.at(node.name.span, title, "give the variable another name")
@@ -205,6 +213,16 @@ def builtin(context: Context, node: Builtin) -> Typed:
             types = [name for name in names if isinstance(name, ast.Text)]
             value = expressions.value(context, subject)
             return intrinsics.is_instance(context, node.span, value, types, node.name == "type is")
+        case "of kinds", [
+            subject,
+            Builtin(arguments=(_, *names)) as test,
+            ast.Literal(symbol=holds),
+        ]:
+            types = [name for name in names if isinstance(name, ast.Text)]
+            value = expressions.value(context, subject)
+            return intrinsics.of_its_kinds(
+                context, value, types, test.name == "type is", holds == TRUE
+            )
         case "variable", [Shared() as variable, *first]:
             values = [sharing.share(context, expressions.value(context, each)) for each in first]
             return sharing.new_variable(context, variable, values)

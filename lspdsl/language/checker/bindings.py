@@ -29,13 +29,16 @@ from lspdsl.language.checker.context import (
     types_of,
 )
 from lspdsl.language.checker.conversions import coerce, items_of, not_none, present, working
+from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.expressions import bindable, several, value
 from lspdsl.language.checker.range_test import narrow
+from lspdsl.language.checker.records import make_tuple
 from lspdsl.language.checker.subtyping import (
     fits,
     is_counter,
     refined,
 )
+from lspdsl.language.checker.unions import is_tagged
 from lspdsl.language.desugar import nodes
 from lspdsl.language.desugar.nodes import Builtin, Change
 from lspdsl.language.syntax import ast
@@ -144,15 +147,20 @@ def hold_for_use(
             )
 
 
-def narrowed(context: Context, names: Sequence[ast.Name]) -> Iterator[ast.Node]:
-    """Takes the `None` out of the types of names that a condition has shown to have a value."""
-    for name in {each.text: each for each in names}.values():
+def narrowed(context: Context, facts: Sequence[Builtin]) -> Iterator[ast.Node]:
+    """Binds the names again that a condition has shown not to be `None`, or to be of some kinds."""
+    types: dict[str, Type] = {}
+    for fact in facts:
+        name = cast(ast.Name, fact.arguments[0])
         bound = context.scope.names.get(name.text)
-        is_loose = (
-            isinstance(bound, Binding) and not bound.stated and bound.type != optional(NOTHING)
-        )
-        if is_loose and is_optional(cast(Binding, bound).type):
-            yield nodes.assign(name, Builtin(name.span, "not none", (name,)))
+        if not isinstance(bound, Binding) or bound.stated:
+            continue
+        type_ = types.get(name.text, bound.type)
+        if fact.name == "not none" and is_optional(type_) and type_ != optional(NOTHING):
+            types[name.text] = parts(type_)[0]
+            yield nodes.assign(name, fact)
+        elif fact.name == "of kinds" and is_tagged(type_):
+            yield nodes.assign(name, fact)
 
 
 def results(
@@ -225,6 +233,14 @@ def one_by_one(context: Context, values: list[Typed], into: tast.Block) -> list[
 
 def _taken_apart(context: Context, whole: Typed, count: int, into: tast.Block) -> list[Typed]:
     whole = present(context, whole)
+
+    def as_a_tuple(kind: Typed) -> Typed:
+        items = _taken_apart(context, kind, count, into)
+        if len(items) != count:
+            raise SpecError.at(kind.span, f"this is not {plural(count, 'value')}")
+        return opaque(make_tuple(kind.span, [each.node for each in items]))
+
+    whole = split(context, whole.span, [whole], as_a_tuple) or whole
     if whole.type == NOTHING:
         return [Typed(replace(whole.node), whole.term) for _ in range(count)]
     if is_tuple(whole.type):

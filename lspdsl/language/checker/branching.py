@@ -18,17 +18,23 @@ def as_if(node: ast.Conditional, statement: Callable[[ast.Node], ast.Node]) -> a
     return ast.If(node.span, (arm,), (statement(node.otherwise),))
 
 
-def not_none(condition: ast.Node, holds: bool) -> list[ast.Name]:
-    """The names that cannot be `None` if the condition comes out so."""
+def shown_by(condition: ast.Node, holds: bool) -> list[Builtin]:
+    """What is known of names if the condition comes out so. Each gives one in a narrower type."""
     match condition:
         case ast.Name() if holds:
-            return [condition]
+            return [Builtin(condition.span, "not none", (condition,))]
         case ast.Unary(operator="not"):
-            return not_none(condition.operand, not holds)
+            return shown_by(condition.operand, not holds)
         case ast.Logic() if holds == (condition.operator == "and"):
-            return [name for operand in condition.operands for name in not_none(operand, holds)]
+            return [each for operand in condition.operands for each in shown_by(operand, holds)]
         case ast.Comparison(operators=(test,), operands=(ast.Name() as name, Builtin(name="None"))):
-            return [name] if holds == (test in ("is not", "!=")) else []
+            return shown_by(name, holds == (test in ("is not", "!=")))
+        case Builtin(name="isinstance" | "type is", arguments=(ast.Name() as name, *_)):
+            outcome = ast.Literal(name.span, truth(holds))
+            return [
+                *shown_by(name, holds),
+                Builtin(name.span, "of kinds", (name, condition, outcome)),
+            ]
     return []
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from lspdsl.core.symbols import BOOL, NOTHING
-from lspdsl.core.types import NUMBER_TYPES, ListType, Type, is_cell, is_tuple, parts
+from lspdsl.core.types import NUMBER_TYPES, ListType, Type, is_cell, is_optional, is_tuple, parts
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import prelude
 from lspdsl.language.checker.calls import as_one, call_task, call_template
@@ -21,8 +21,16 @@ from lspdsl.language.checker.containers import (
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed
-from lspdsl.language.checker.conversions import coerce, loaded, present, unwrapped, working
+from lspdsl.language.checker.conversions import (
+    coerce,
+    loaded,
+    not_none,
+    present,
+    unwrapped,
+    working,
+)
 from lspdsl.language.checker.descriptions import describe
+from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.subtyping import counter, fits, join, number_rank
 from lspdsl.language.desugar.nodes import Default, by_position
@@ -78,7 +86,15 @@ def call_builtin(
     if arguments:
         first = narrow(context, arguments[0])
         if entry.keeps != 0:
+            if {*entry.tasks} != {"any"} and is_optional(first.type):
+                first = not_none(context, first)
             first = _as_a_value(name, entry, first)
+
+            def on_one_kind(kind: Typed) -> Typed:
+                return call_builtin(context, span, name, [kind, *arguments[1:]], keywords, variable)
+
+            if tagged := split(context, span, [first], on_one_kind):
+                return tagged
         if first.type == NOTHING:
             # No run gets past this operand, such as an element of an empty list.
             return first
@@ -129,7 +145,9 @@ def _dispatched(
         title = f"{what} cannot take {describe(first.type)}"
         raise SpecError.at(first.span, title, f"it is for: {kinds}")
     if family in ("str", "List") and not is_container(first.type):
-        whole = join(first.type, ListType(NOTHING, "Tuple" if is_tuple(first.type) else "List"))
+        whole = join(
+            first.type, ListType(NOTHING, "Tuple" if is_tuple(first.type) else "List"), context.tags
+        )
         if whole is None:
             title = f"the items of {first.span.quoted()} are not all of one type"
             raise SpecError.at(first.span, title, "take them one by one, as in `pair[0]`")

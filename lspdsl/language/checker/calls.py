@@ -101,7 +101,7 @@ def _fit_arguments(
         for wanted, given in zip(declared, arguments, strict=True)
     ]
     if is_builtin:
-        bound = {v: joined_binding(v, declared, types) for v in signature.variables}
+        bound = {v: joined_binding(v, declared, types, context.tags) for v in signature.variables}
         held = (variables_in(t) for t in declared if is_array(t) or is_table(t))
         bound |= {variable: pythonic(bound[variable]) for variable in set().union(*held)}
     else:

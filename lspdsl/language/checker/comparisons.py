@@ -1,5 +1,6 @@
 """Checks comparisons, `in`, `is`, and the truth of a value."""
 
+from functools import partial
 from typing import cast
 
 from lspdsl.core.symbols import BOOL, FALSE, NOTHING, TRUE, Symbol, SymbolSet, truth
@@ -38,11 +39,14 @@ from lspdsl.language.checker.containers import (
 from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.conversions import coerce, copied, loaded, present, unwrapped, working
 from lspdsl.language.checker.descriptions import VIEW_HINT, describe, kinds_of, mixes_views
+from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.operators import as_number, on_symbols, one_kind, refuse_bare_digits
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, field, is_member, shared
 from lspdsl.language.checker.subtyping import fits, join, number_rank
+from lspdsl.language.checker.unions import is_tagged, is_union, kind_of
 
+_COMPARABLE_KINDS = ({"bool", "int", "float"}, {"dict", "Counter"})
 _ORDERS = {
     "<": ("Less",),
     "<=": ("Less", "Equal"),
@@ -76,6 +80,10 @@ def as_condition(context: Context, typed: Typed) -> Typed:
     span, type_ = typed.span, typed.type
     if type_ == NOTHING:
         return Typed(typed.node, terms.unknown(BOOL))
+    if is_union(type_) and (
+        tagged := split(context, span, [typed], partial(as_condition, context))
+    ):
+        return tagged
     if fits(type_, BOOL) or fits(narrow(context, typed).type, BOOL):
         return typed
     if isinstance(type_, SymbolSet) and not (type_ - BOOL).members:
@@ -109,6 +117,14 @@ def identity(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
         return settled(left, span, left.type == right.type)
     if not (isinstance(right.node, tast.Constant) and fits(right.type, BOOL)):
         raise SpecError.at(span, "`is` goes with `None`, `True` or `False`", "write `==`")
+    if is_optional(left.type) and not fits(left.type, optional(BOOL)):
+        first, later = shared(context, left.node)
+        inside = identity(context, span, opaque(field(later, SOME, 0)), right)
+        return opaque(tast.Logic(span, BOOL, "and", (is_member(first, SOME), inside.node)))
+    if is_union(left.type) and (
+        tagged := split(context, span, (left, right), partial(identity, context, span))
+    ):
+        return tagged
     if fits(left.type, BOOL) or fits(left.type, optional(BOOL)):
         return comparison(context, span, "==", left, right)
     if isinstance(left.type, SymbolSet) and (left.type & BOOL).size:
@@ -142,6 +158,10 @@ def comparison(context: Context, span: Span, name: str, left: Typed, right: Type
         left, right = (_compared(context, side) for side in (left, right))
     if bottom := next((side for side in (left, right) if side.type == NOTHING), None):
         return as_condition(context, bottom)
+    if _needs_tags(left.type, is_equality) or _needs_tags(right.type, is_equality):
+        compare = _equal_kinds if is_equality else comparison
+        if tagged := split(context, span, (left, right), partial(compare, context, span, name)):
+            return tagged
     left, right = _as_character(left, right.type), _as_character(right, left.type)
     are_numbers = [number_rank(side.type) >= 0 for side in (left, right)]
     if (any(are_numbers) or not is_equality) and any(fits(s.type, BOOL) for s in (left, right)):
@@ -160,6 +180,24 @@ def comparison(context: Context, span: Span, name: str, left: Typed, right: Type
         return call_builtin(context, span, f"set {name}", [left, right])
     refuse_bare_digits(name, left, right)
     return _by_order(context, span, name, left, right)
+
+
+def _needs_tags(type_: Type, is_equality: bool) -> bool:
+    """`==` tells symbols apart as they are, except that `True` equals 1."""
+    if isinstance(type_, SymbolSet) and is_equality:
+        return is_tagged(type_) and bool(type_.members)
+    return is_tagged(type_)
+
+
+def _equal_kinds(context: Context, span: Span, name: str, left: Typed, right: Typed) -> Typed:
+    """`==` or `!=` on one kind of a tagged value, which the other side need not be of."""
+    kinds = {kind_of(parts(n.type)[0] if is_optional(n.type) else n.type) for n in (left, right)}
+    is_alike = len(kinds) == 1 or "" in kinds or any(kinds <= each for each in _COMPARABLE_KINDS)
+    return (
+        comparison(context, span, name, left, right)
+        if is_alike
+        else constant_truth(span, name == "!=")
+    )
 
 
 def _compared(context: Context, side: Typed) -> Typed:
@@ -234,12 +272,6 @@ def common_type(span: Span, left: Typed, right: Typed) -> Type:
 
 
 def _check_same_kind(span: Span, left: SymbolSet, right: SymbolSet) -> None:
-    for side in left, right:
-        if side.inferred and side.numbers and (side & BOOL).size:
-            hint = "keep to `0` and `1`, or to `False` and `True`"
-            raise SpecError.at(
-                span, "a value here is a Bool on one path and a number on another", hint
-            )
     if left.size and right.size and not kinds_of(left) & kinds_of(right):
         has_text = left.is_textual or right.is_textual
         hint = "`ord(c) - ord('0')` is a digit's value" if has_text else "they are never equal"
@@ -258,6 +290,8 @@ def _check_comparable(span: Span, type_: Type, is_equality: bool) -> None:
         raise SpecError.at(span, title, f"to compare it, declare it as `{type_}: Comparable`")
     if isinstance(type_, ListType) and type_.kind == "Stack":
         raise SpecError.at(span, "stacks cannot be compared", "use `isEmpty`, or a List")
+    if is_union(type_):
+        return
     if not is_equality and isinstance(type_, SymbolSet) and not type_ <= BOOL:
         _check_ordered(span, type_)
     if (
@@ -276,6 +310,10 @@ def containment(context: Context, span: Span, item: Typed, items: Typed) -> Type
     items, item = unwrapped(context, items), narrow(context, item)
     if bottom := next((side for side in (item, items) if side.type == NOTHING), None):
         return as_condition(context, bottom)
+    if is_union(items.type) and (
+        tagged := split(context, span, (item, items), partial(containment, context, span))
+    ):
+        return tagged
     view = view_of(items.type)
     if is_iterator(items.type):
         return call_builtin(context, span, "in", [items, item])
@@ -284,13 +322,18 @@ def containment(context: Context, span: Span, item: Typed, items: Typed) -> Type
     if not view and items.type != NAT:
         title = f"`in` needs a list or a set of symbols, not {describe(items.type)}"
         raise SpecError.at(items.span, title, "a set looks like `'a'..'z' | '_'`")
+    is_searched = is_union(item.type) and view == "str"
+    if is_searched and (
+        tagged := split(context, span, (item, items), partial(containment, context, span))
+    ):
+        return tagged
     if isinstance(item.type, SymbolSet) and (symbols := _fixed_symbols(items)) is not None:
         return membership(span, item, SymbolSet.of(symbols))
     if is_table(items.type) or view == "dict":
         return call_builtin(context, span, "in", [items, item])
     whole: Type | None = DIGITS if items.type == NAT else items.type
     if not is_container(items.type) and view:
-        whole = join(items.type, with_view(ListType(NOTHING), view))
+        whole = join(items.type, with_view(ListType(NOTHING), view), context.tags)
     if whole is None:
         title = f"the items of {items.span.quoted()} are not all of one type"
         raise SpecError.at(items.span, title, "compare with each, and join the tests by `or`")

@@ -15,7 +15,6 @@ from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
 from lspdsl.language.checker import (
     comparisons,
-    displays,
     expressions,
     records,
 )
@@ -31,8 +30,8 @@ from lspdsl.language.checker.context import (
     types_of,
 )
 from lspdsl.language.checker.conversions import coerce
-from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.equality import sameness
+from lspdsl.language.checker.joins import common_element
 from lspdsl.language.checker.numerals import note_one_of
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import shared
@@ -73,13 +72,7 @@ def logic(context: Context, node: ast.Logic, check: Callable[[ast.Node], Typed])
             last = narrow(context, check(node.operands[-1]))
     if all(fits(each.type, BOOL) for each in (*(operand for operand, _, _ in operands), last)):
         return _combined(node.span, node.operator, [*(test for _, test, _ in operands), last])
-    for operand, test, again in reversed(operands):
-        if last.type != NOTHING and fits(operand.type, BOOL) != fits(last.type, BOOL):
-            other = last if fits(operand.type, BOOL) else operand
-            title = f"{node.span.quoted()} is a Bool or {describe(other.type)}"
-            raise SpecError.at(
-                node.span, title, "put `bool(...)` around it, or write `a if c else b`"
-            )
+    for _, test, again in reversed(operands):
         if is_optional(again.type) and not goes_on:
             again = opaque(records.field(again.node, SOME, 0))
         last = _chosen(context, node.span, test, *((last, again) if goes_on else (again, last)))
@@ -112,7 +105,7 @@ def conditional(context: Context, node: ast.Conditional, expected: Type | None) 
 
 
 def _chosen(context: Context, span: Span, test: Typed, then: Typed, otherwise: Typed) -> Typed:
-    type_ = displays.common_element([(side.span, side.type) for side in (then, otherwise)], None)
+    type_ = common_element(context, [(side.span, side.type) for side in (then, otherwise)], None)
     if isinstance(type_, SymbolSet):
         term = terms.apply("select", test.term, then.term, otherwise.term)
     else:

@@ -28,6 +28,7 @@ TABLE = f"{LIBRARY_PREFIX}table.Table"
 EXTENDED = f"{LIBRARY_PREFIX}infinity.Extended"
 
 ITERATOR = f"{LIBRARY_PREFIX}iterators.Iterator"
+UNION = f"{LIBRARY_PREFIX}union.Union_"
 SEQUENCES = ("list", "str", "tuple")
 _VIEWS = {"Stack": "stack", "Tuple": "tuple", "Dict": "dict", "Set": "set"}
 # A list of characters is told from a text by having no kind.
@@ -89,7 +90,8 @@ def element_type(container: Type) -> Type:
 
 def is_structure(type_: Type) -> bool:
     """Whether a value can be converted part by part, as that of a user's enum cannot."""
-    return is_container(type_) or is_tuple(type_) or is_wrapper(type_)
+    is_union = isinstance(type_, Variant) and type_.enum.startswith(UNION)
+    return is_container(type_) or is_tuple(type_) or is_wrapper(type_) or is_union
 
 
 def linked(type_: Type) -> Type:

@@ -13,6 +13,7 @@ from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis.terms import Facts, Term, assuming, constant, unknown
 from lspdsl.language.checker.annotations import TypeReader
 from lspdsl.language.checker.cells import Heap
+from lspdsl.language.checker.unions import Tags
 from lspdsl.language.desugar.nodes import Findings, Function
 from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared
@@ -192,6 +193,8 @@ class Context:
     term_of: dict[Span, Term] = field(default_factory=dict)
     # For each remainder of a `Nat` or an `Int`: the small number that it is below.
     moduli: dict[Term, int] = field(default_factory=dict)
+    # The numbers that unary minus made. A power with such an exponent is a `Ratio`.
+    negations: set[Term] = field(default_factory=set)
     # See `numerals`.
     loose_digits: dict[Term, int] = field(default_factory=dict)
     # The parameters that are `Nat`s. Where paths meet, digits under such a name become one again.
@@ -207,6 +210,13 @@ class Context:
         """A comparable task's own check is followed by one for each type that it is used with."""
         is_open = (isinstance(t, TypeVariable) and t.comparable for t in self.variables.values())
         return self.in_fixpoint or any(is_open)
+
+    @property
+    def tags(self) -> Tags:
+        """The library's tasks are in the core language, which has none."""
+        if self.module.is_library and not self.is_instance:
+            return Tags.NOTHING
+        return Tags.NUMBERS if self.program.findings.tells_numbers_apart else Tags.CLASHES
 
     def read_type(self, node: ast.Node) -> Type:
         return self.program.types.read(node, self.module, self.variables)

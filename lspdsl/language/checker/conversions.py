@@ -50,17 +50,28 @@ from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.descriptions import kinds_of, mismatch
 from lspdsl.language.checker.numerals import loose_digits
 from lspdsl.language.checker.range_test import narrow, restrict, retyped
-from lspdsl.language.checker.records import dms_call, field, is_member, load, make_tuple, shared
+from lspdsl.language.checker.records import (
+    alternatives,
+    dms_call,
+    field,
+    is_member,
+    load,
+    make_tuple,
+    shared,
+)
 from lspdsl.language.checker.subtyping import (
     changes_view,
     converts,
     fits,
     is_counter,
+    is_product,
     join,
     may_be_a_char,
+    place_in,
     pythonic,
     with_element,
 )
+from lspdsl.language.checker.unions import is_tagged, is_union
 
 _NATURAL = SymbolSet(((0, ANY_NUMBER.bounds[1]),), name="Nat")
 
@@ -107,7 +118,9 @@ def working(context: Context, type_: Type, arrays: frozenset[int] = frozenset())
     """The type as a body holds it. `arrays` has the depths at which lists are used by position."""
     if not is_structure(type_):
         return type_
-    deeper = arrays if is_wrapper(type_) else frozenset(depth - 1 for depth in arrays)
+    deeper = (
+        arrays if is_wrapper(type_) or is_union(type_) else frozenset(depth - 1 for depth in arrays)
+    )
     view = view_of(type_)
     if isinstance(type_, ListType) and view != "stack" and (0 in arrays or view in ("dict", "set")):
         held = context.program.library_type(TABLE if view in ("dict", "set") else ARRAY)
@@ -174,6 +187,11 @@ def _convert(context: Context, node: tast.Expression, target: Type) -> tast.Expr
     span, source = node.span, node.type
     if fits(source, target):
         return node
+    is_split = is_union(source) or (is_tagged(source) and not isinstance(target, SymbolSet))
+    if is_split and not is_optional(target):
+        return _convert_tagged(context, node, target)
+    if is_union(target) and not is_optional(source):
+        return _with_a_tag(context, node, cast(Variant, target))
     if is_cell(target) and not is_wrapper(source):
         return _in_a_cell(context, node, target)
     if is_cell(source) and not is_wrapper(target):
@@ -209,15 +227,62 @@ def _convert(context: Context, node: tast.Expression, target: Type) -> tast.Expr
         return context.program.builtin(context, "symbol", opaque(node), variable=symbols).node
     if target in NUMBER_TYPES:
         return _convert_number(context, node, target)
+    if is_product(target) and isinstance(target, Variant) and not is_tuple(target):
+        (member,), (first, later) = target.cases, shared(context, node)
+        fields_ = (field(later if n else first, member, n) for n in range(len(parts(target))))
+        converted = tuple(
+            _convert(context, *each) for each in zip(fields_, parts(target), strict=True)
+        )
+        return tast.MakeRecord(span, target, member, converted)
     if is_tuple(target):
         items_ = zip(items_of(context, node, len(parts(target))), parts(target), strict=True)
         return make_tuple(span, [_convert(context, *each) for each in items_])
     return _convert_container(context, node, target)
 
 
+def _with_a_tag(context: Context, node: tast.Expression, union: Variant) -> tast.Expression:
+    if (position := place_in(union, node.type)) is None:
+        raise mismatch(node, union)
+    value = _convert(context, node, parts(union)[position])
+    return tast.MakeRecord(node.span, union, list(union.cases)[position], (value,))
+
+
+def _convert_tagged(context: Context, node: tast.Expression, target: Type) -> tast.Expression:
+    """The run fails on a kind that the target has no room for."""
+    if not converts(node.type, target, may_fail=True):
+        raise mismatch(node, target)
+    first, later = shared(context, node)
+    converted = [
+        _convert(context, each, target)
+        if converts(each.type, target, may_fail=True)
+        else wrong_type(context, node.span)
+        for _, each in alternatives(later)
+    ]
+    return by_tag(first, converted, target, later)
+
+
+def by_tag(
+    tagged: tast.Expression,
+    values: Sequence[tast.Expression],
+    type_: Type,
+    again: tast.Expression | None = None,
+) -> tast.Expression:
+    """One value for each kind. `again` is the tagged value once more, if `tagged` names it."""
+    tests = [test for test, _ in alternatives(again or tagged)]
+    tests[0] = alternatives(tagged)[0][0]
+    *others, (_, chosen) = zip(tests, values, strict=True)
+    for test, value in reversed(others):
+        chosen = tast.Conditional(tagged.span, type_, test, value, chosen)
+    return chosen
+
+
+def wrong_type(context: Context, span: Span) -> tast.Expression:
+    return context.program.builtin(context, "wrong type", span=span).node
+
+
 def _in_a_cell(context: Context, node: tast.Expression, target: Type) -> tast.Expression:
     """A container that is in no cell yet has no other name, so it can be moved into one."""
-    if not converts(node.type, target) or not join(node.type, target):
+    if not converts(node.type, target) or not join(node.type, target, context.tags):
         raise mismatch(node, target)
     if is_cell(node.type):
         return replace(node, type=target)

@@ -6,6 +6,7 @@ from lspdsl.errors import SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.containers import view_of
 from lspdsl.language.checker.subtyping import changes_view, is_open, number_rank
+from lspdsl.language.checker.unions import CLOSURE
 
 
 def kinds_of(symbols: SymbolSet) -> set[str]:
@@ -15,6 +16,8 @@ def kinds_of(symbols: SymbolSet) -> set[str]:
 
 
 def describe(type_: Type) -> str:
+    if getattr(type_, "view", "") == CLOSURE:
+        return "a function"
     if isinstance(type_, SymbolSet) and not type_.name and type_.size:
         if type_.is_numeric or type_.is_textual:
             return "a number" if type_.is_numeric else "a character"

@@ -12,22 +12,18 @@ from lspdsl.core.types import (
     Type,
     tuple_type,
 )
-from lspdsl.errors import Span, SpecError
+from lspdsl.errors import Span
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.builtins import call_builtin
 from lspdsl.language.checker.containers import element_type, view_of, with_view
 from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.conversions import coerce
-from lspdsl.language.checker.descriptions import VIEW_HINT, describe, mixes_views
+from lspdsl.language.checker.joins import common_element
 from lspdsl.language.checker.numerals import note_prefixed
 from lspdsl.language.checker.range_test import retyped
 from lspdsl.language.checker.subtyping import (
-    converts,
-    fits,
     is_open,
-    join,
     opened,
-    refined,
 )
 from lspdsl.language.syntax import ast
 
@@ -46,29 +42,13 @@ def text(node: ast.Text, expected: Type | None) -> Typed:
     return opaque(tast.Constant(node.span, ListType(element), list(node.text)))
 
 
-def common_element(items: Sequence[tuple[Span, Type]], expected: Type | None) -> Type:
-    element: Type = NOTHING
-    for span, type_ in items:
-        joined = join(element, type_)
-        if joined is None:
-            title = f"this is {describe(type_)}, but the value before it is {describe(element)}"
-            hint = "give both one type; an enum with fields can hold either"
-            raise SpecError.at(span, title, VIEW_HINT if mixes_views(element, type_) else hint)
-        element = joined
-    expected = expected and refined(expected, element)
-    is_expected = (
-        expected is not None and not fits(element, expected) and converts(element, expected)
-    )
-    return cast(Type, expected) if is_expected else opened(element)
-
-
 def list_of(context: Context, span: Span, pieces: Sequence[Piece], expected: Type | None) -> Typed:
     items = [piece.typed for piece in takewhile(lambda piece: not piece.is_starred, pieces)]
     rest = _rest(context, span, pieces[len(items) :], expected)
     types = [(item.span, item.type) for item in items]
     if rest:
         types.append((rest.span, element_type(rest.type)))
-    element = common_element(types, expected if not rest or is_open(rest.type) else None)
+    element = common_element(context, types, expected if not rest or is_open(rest.type) else None)
     if rest and element == element_type(rest.type):
         element = element_type(rest.type)
     # `[c, *text]` is a text, and `[*text]` is Python's list of its characters.

@@ -44,10 +44,12 @@ from lspdsl.language.checker.context import (
     opaque,
 )
 from lspdsl.language.checker.conversions import coerce, copied, not_none
+from lspdsl.language.checker.joins import common_element
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import make_tuple
 from lspdsl.language.checker.remainders import as_symbol, note_remainder
 from lspdsl.language.checker.symbol_sets import is_symbol_set, listed
+from lspdsl.language.checker.unions import is_union
 from lspdsl.language.desugar.idioms import is_lazy
 from lspdsl.language.desugar.nodes import Builtin, Closure, Invoke, Shared
 from lspdsl.language.names import find, unknown_name
@@ -206,7 +208,7 @@ def iterable(context: Context, node: ast.Node, expected: Type | None = None) -> 
     if isinstance(node, ast.Range | ast.Name) and is_symbol_set(context, node):
         return listed(context, node)
     items = not_none(context, value(context, node, expected))
-    if is_cell(items.type) or is_iterator(items.type) or is_lazy(node):
+    if is_cell(items.type) or is_iterator(items.type) or is_union(items.type) or is_lazy(node):
         context.watched[node.span] = items.type if is_cell(items.type) else None
     return items if is_iterator(items.type) else subscripts.elements(context, items)
 
@@ -245,7 +247,7 @@ def _comprehension(context: Context, node: ast.Comprehension, expected: Type | N
                 context.scope = context.scope.where(tests[-1].term)
             clauses.append(tast.Clause(clause.span, name, items.node, nodes_of(tests)))
         element = _element(context, node.element, hint)
-        type_ = displays.common_element([(element.span, element.type)], hint)
+        type_ = common_element(context, [(element.span, element.type)], hint)
         element = coerce(context, element, type_)
     for depth, (clause, made) in enumerate(zip(node.clauses, clauses, strict=True), 1):
         body = [*made.conditions, *clauses[depth:], element.node]
@@ -267,4 +269,10 @@ def _emitted(context: Context, node: ast.Emits) -> Typed:
 
 def printable(context: Context, typed: Typed) -> Typed:
     typed = copied(context, narrow(context, typed))
+    inside = [typed.type]
+    for each in inside:
+        inside += parts(each)
+    if mixed := next(filter(is_union, inside), None):
+        title = f"{typed.span.quoted()} holds {mixed}, and a line has values of one type each"
+        raise SpecError.at(typed.span, title, "make text of it with `str(...)`")
     return coerce(context, typed, plain(typed.type))

@@ -17,6 +17,7 @@ from lspdsl.language.checker.context import (
 )
 from lspdsl.language.checker.subtyping import joined_binding, pythonic
 from lspdsl.language.checker.templates import Inference
+from lspdsl.language.checker.unions import CLOSURE
 from lspdsl.language.desugar.nodes import (
     Function,
 )
@@ -138,7 +139,9 @@ class Instances:
         declared = self._program.callee(function, is_outside=True).signature.parameter_types
         given = types[len(function.captures) :]
         return {
-            name: pythonic(joined_binding(cast(TypeVariable, variable), declared, given))
+            name: pythonic(
+                joined_binding(cast(TypeVariable, variable), declared, given, context.tags)
+            )
             for name, variable in context.variables.items()
         }
 
@@ -171,7 +174,9 @@ class Instances:
         enum = f"{function.module.id}.{owner}_{function.name}{number}"
         self._closures[enum] = function
         variables = tuple(TypeVariable(f"T{n}") for n in range(len(captures)))
-        return Variant(enum, tuple(captures), variables, {Member(enum, function.name): variables})
+        return Variant(
+            enum, tuple(captures), variables, {Member(enum, function.name): variables}, view=CLOSURE
+        )
 
     def closure_function(self, type_: Type) -> Function | None:
         return self._closures.get(type_.enum) if isinstance(type_, Variant) else None

@@ -1,17 +1,19 @@
 """The few built-ins that the checker works out itself, as they depend on types alone."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import cast
 
 from lspdsl.core.symbols import BOOL, NOTHING, Member, SymbolSet
 from lspdsl.core.types import (
+    INT,
     NAT,
     NUMBER_TYPES,
     RATIO,
     SOME,
     ListType,
     Type,
-    is_optional,
+    Variant,
     is_tuple,
     parts,
 )
@@ -26,6 +28,7 @@ from lspdsl.language.checker.containers import (
     content_in,
     element_type,
     is_array,
+    is_extended,
     is_iterator,
     is_wrapper,
     view_of,
@@ -33,10 +36,20 @@ from lspdsl.language.checker.containers import (
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed, opaque
-from lspdsl.language.checker.conversions import coerce, copied, loaded, none_of, present, unwrapped
+from lspdsl.language.checker.conversions import (
+    by_tag,
+    coerce,
+    copied,
+    loaded,
+    none_of,
+    present,
+    unwrapped,
+)
+from lspdsl.language.checker.dispatch import only, split
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, is_member, shared
 from lspdsl.language.checker.subtyping import counter, fits, is_counter, number_rank
+from lspdsl.language.checker.unions import by_kind, is_tagged
 from lspdsl.language.syntax import ast
 
 # The Python types that a value of ours is an instance of.
@@ -75,7 +88,9 @@ def call(
         case "len", [items] if is_tuple(items.type):
             length = operators.number_literal(span, len(parts(items.type)))
             return opaque(after(items.node, length.node))
-        case "lesser" | "greater", [a, b] if all(isinstance(x.type, SymbolSet) for x in (a, b)):
+        case "lesser" | "greater", [a, b] if all(
+            isinstance(x.type, SymbolSet) and not is_tagged(x.type) for x in (a, b)
+        ):
             return _choice(context, span, "<" if name == "lesser" else ">", a, b)
         case "sqrt", _:
             hint = "numbers here are exact; `isqrt(n)` and `int(sqrt(n))` round a root down"
@@ -86,6 +101,8 @@ def call(
 
 
 def _whole(context: Context, number: Typed) -> Typed:
+    if is_tagged(number.type):
+        number = coerce(context, number, counter(INT))
     number = narrow(context, operators.as_number(context, "range", unwrapped(context, number)))
     if number.type == RATIO:
         title = f"{number.span.quoted()} is a Ratio, where a whole number is needed"
@@ -109,6 +126,8 @@ def _choice(context: Context, span: Span, operator: str, a: Typed, b: Typed) -> 
 def _updated(context: Context, span: Span, operator: str, old: Typed, operand: Typed) -> Typed:
     """The value of `old` after `old += operand` and the like."""
     old = present(context, old)
+    if tagged := split(context, span, (old, operand), partial(_updated, context, span, operator)):
+        return tagged
     view, operand = view_of(old.type), subscripts.drained(context, loaded(operand))
     if operator == "+" and view == "list" and not isinstance(old.type, ListType):
         return call_builtin(context, span, ".extend", [old, operand])
@@ -126,23 +145,48 @@ def is_instance(
     context: Context, span: Span, value: Typed, names: Sequence[ast.Text], is_exact: bool
 ) -> Typed:
     """With `is_exact` this is `type(value) is`, to which a `bool` is no `int`."""
-    type_ = narrow(context, value).type
-    if type_ == NOTHING:
+    value = narrow(context, value) if value.type == NOTHING or not is_tagged(value.type) else value
+    if value.type == NOTHING:
         return comparisons.as_condition(context, value)
-    inner = type_
-    while is_wrapper(inner):
-        inner = parts(inner)[0] if parts(inner)[0] != NOTHING or is_optional(inner) else RATIO
-    written = [name.text.rpartition(".")[2] for name in names]
-    if inner == RATIO and "int" in written and "float" not in written:
-        title = "a Ratio does not tell whether Python would have an `int` or a `float` there"
-        raise SpecError.at(span, title, "test `x == int(x)`, or leave the test out")
-    inner = content_in(inner)
-    if is_exact and (fits(inner, BOOL) or view_of(inner) == "Counter"):
+    first, later = shared(context, value.node)
+    if is_wrapper(value.type):
+        # What is not held is `None`, or an infinity, which is a `float`.
+        holder = next(
+            member for member, fields in cast(Variant, value.type).cases.items() if fields
+        )
+        is_bare = is_extended(value.type) and any(_is_a(context, RATIO, each) for each in names)
+        held = opaque(records.field(later, holder, 0))
+        inside = held.type != NOTHING and is_instance(context, span, held, names, is_exact)
+        if not inside or comparisons.known_truth(inside) == is_bare:
+            return comparisons.settled(value, span, is_bare)
+        bare = comparisons.constant_truth(span, is_bare).node
+        return opaque(tast.Conditional(span, BOOL, is_member(first, holder), inside.node, bare))
+    kinds = by_kind(value.type) if is_tagged(value.type) else {"": value.type}
+    holds = [_is_of(context, each, names, is_exact) for each in kinds.values()]
+    if len(set(holds)) == 1:
+        return comparisons.settled(value, span, holds[0])
+    answers = [comparisons.constant_truth(span, each).node for each in holds]
+    return opaque(by_tag(first, answers, BOOL, later))
+
+
+def of_its_kinds(
+    context: Context, value: Typed, names: Sequence[ast.Text], is_exact: bool, holds: bool
+) -> Typed:
+    """A tagged value, once `isinstance` has come out so."""
+    if not is_tagged(value.type):
+        return value
+    kinds = by_kind(value.type).items()
+    left = [k for k, t in kinds if is_extended(t) or _is_of(context, t, names, is_exact) == holds]
+    return only(context, value, left) if left else value
+
+
+def _is_of(context: Context, type_: Type, names: Sequence[ast.Text], is_exact: bool) -> bool:
+    type_, written = content_in(type_), {name.text.rpartition(".")[2] for name in names}
+    if type_ == RATIO and len(written & {"int", "float"}) == 1 and not context.module.is_library:
+        context.program.findings.tells_numbers_apart = True
+    if is_exact and (fits(type_, BOOL) or view_of(type_) == "Counter"):
         names = [name for name in names if name.text not in ("int", "dict")]
-    holds = inner != NOTHING and any(_is_a(context, inner, name) for name in names)
-    if holds and is_optional(type_):
-        return opaque(is_member(value.node, SOME))
-    return comparisons.settled(value, span, holds)
+    return any(_is_a(context, type_, name) for name in names)
 
 
 def _is_a(context: Context, type_: Type, written: ast.Text) -> bool:

@@ -1,9 +1,9 @@
 """Where paths meet: one scope that holds whichever path was taken."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from lspdsl.core.symbols import TRUE, SymbolSet
+from lspdsl.core.symbols import NOTHING, TRUE, SymbolSet
 from lspdsl.core.types import NAT, Type
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
@@ -11,10 +11,18 @@ from lspdsl.language.analysis import terms
 from lspdsl.language.analysis.terms import Facts, Term
 from lspdsl.language.checker.context import Binding, Context, Scope, Typed, Unusable
 from lspdsl.language.checker.conversions import coerce
-from lspdsl.language.checker.descriptions import describe
+from lspdsl.language.checker.descriptions import VIEW_HINT, describe, mixes_views
 from lspdsl.language.checker.numerals import note_one_of
 from lspdsl.language.checker.range_test import narrow
-from lspdsl.language.checker.subtyping import changes_view, fits, join_all
+from lspdsl.language.checker.subtyping import (
+    changes_view,
+    converts,
+    fits,
+    join,
+    join_all,
+    opened,
+    refined,
+)
 from lspdsl.language.syntax.ast import as_written
 
 CLASH_HINT = "give it one type on all paths"
@@ -93,7 +101,25 @@ def _merge_name(
 def joined_type(context: Context, name: str, types: Sequence[Type]) -> Type | None:
     if name in context.nat_parameters and NAT in types:
         types = [NAT if changes_view(type_, NAT) else type_ for type_ in types]
-    return join_all(types)
+    return join_all(types, context.tags)
+
+
+def common_element(
+    context: Context, items: Sequence[tuple[Span, Type]], expected: Type | None
+) -> Type:
+    element: Type = NOTHING
+    for span, type_ in items:
+        joined = join(element, type_, context.tags)
+        if joined is None:
+            title = f"this is {describe(type_)}, but the value before it is {describe(element)}"
+            hint = "give both one type; an enum with fields can hold either"
+            raise SpecError.at(span, title, VIEW_HINT if mixes_views(element, type_) else hint)
+        element = joined
+    expected = expected and refined(expected, element)
+    is_expected = (
+        expected is not None and not fits(element, expected) and converts(element, expected)
+    )
+    return cast(Type, expected) if is_expected else opened(element)
 
 
 def either(name: str, condition: Term, new: Binding, old: Binding | Unusable) -> Binding | Unusable:

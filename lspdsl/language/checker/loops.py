@@ -16,6 +16,7 @@ from lspdsl.language.analysis import terms
 from lspdsl.language.checker.context import Binding, Context, Scope, Unusable
 from lspdsl.language.checker.joins import Exit, clash, joined_type, value_at
 from lspdsl.language.checker.subtyping import counter, fits, join
+from lspdsl.language.checker.unions import Tags, by_kind, is_tagged, is_union, union_of
 from lspdsl.language.syntax import ast
 
 MAX_LOOP_DEPTH = 8
@@ -58,7 +59,9 @@ def carried_types(context: Context, loop: ast.Node, fixpoint_pass: FixpointPass)
             bound = entry.names[name]
             if held := value_at(context, Exit(entry, []), name, span):
                 stated = bound.stated if isinstance(bound, Binding) else None
-                first[name] = stated or join(held.type, wider.get(name, NOTHING)) or held.type
+                first[name] = (
+                    stated or join(held.type, wider.get(name, NOTHING), context.tags) or held.type
+                )
 
     settled = context.settled.get(loop, {})
     carry((name for name in entry.names if name in changing or name in settled), settled)
@@ -93,7 +96,9 @@ def carried_types(context: Context, loop: ast.Node, fixpoint_pass: FixpointPass)
             context.settled[loop] = {n: t for n, t in types.items() if not _has_symbols(t)}
             return types
         was_widened = round_ >= _EXACT_ROUNDS
-        types = types | {name: _widened(types[name], grown[name], round_) for name in growing}
+        types = types | {
+            name: _widened(types[name], grown[name], round_, context.tags) for name in growing
+        }
     name = ast.as_written(growing[0]) or "a value"
     title = f"the type of `{name}` grows with every round of this loop"
     hint = "a list cannot hold lists of its own type, but an enum with fields can"
@@ -107,11 +112,16 @@ def _has_symbols(type_: Type) -> bool:
     return any(map(_has_symbols, parts(type_)))
 
 
-def _widened(old: Type, new: Type, round_: int, is_part: bool = False) -> Type:
-    joined = join(old, new) or new
+def _widened(old: Type, new: Type, round_: int, tags: Tags, is_part: bool = False) -> Type:
+    joined = join(old, new, tags) or new
+    if is_tagged(joined) and (is_union(joined) or round_ >= _EXACT_ROUNDS_INSIDE):
+        before = by_kind(old)
+        kinds = by_kind(joined).items()
+        return union_of({k: _widened(before.get(k, t), t, round_, tags, True) for k, t in kinds})
     if isinstance(joined, ListType | Variant) and len(parts(old)) == len(parts(joined)) > 0:
         inner = [
-            _widened(*each, round_, True) for each in zip(parts(old), parts(joined), strict=True)
+            _widened(*each, round_, tags, True)
+            for each in zip(parts(old), parts(joined), strict=True)
         ]
         if isinstance(joined, ListType):
             return replace(joined, element=inner[0])

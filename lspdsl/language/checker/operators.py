@@ -4,6 +4,7 @@ import operator
 import sys
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import cast
 
 from lspdsl.core.numbers import number_of, number_value
@@ -47,6 +48,7 @@ from lspdsl.language.checker.conversions import (
     unwrapped,
 )
 from lspdsl.language.checker.descriptions import describe, kinds_of
+from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.lowest_terms import refuse_scaled
 from lspdsl.language.checker.range_test import narrow, restrict, retyped
 from lspdsl.language.checker.records import make_tuple
@@ -121,6 +123,8 @@ def binary(
     context: Context, span: Span, name: str, left: Typed, right: Typed, expected: Type | None = None
 ) -> Typed:
     left, right = present(context, left), present(context, right)
+    if tagged := split(context, span, (left, right), partial(binary, context, span, name)):
+        return tagged
     if bottom := next((side for side in (left, right) if side.type == NOTHING), None):
         return bottom
     views = view_of(left.type), view_of(right.type)
@@ -177,7 +181,7 @@ def _arithmetic(
     )
     type_ = NUMBER_TYPES[max(number_rank(side.type) for side in (left, right))]
     if name == "**":
-        type_ = _type_of_power(left, right, expected)
+        type_ = _type_of_power(context, left, right, expected)
     elif name == "/":
         type_ = RATIO
     elif name == "-" and type_ == NAT and expected != NAT and (counts or expected != NOTHING):
@@ -191,12 +195,13 @@ def _arithmetic(
     return result
 
 
-def _type_of_power(base: Typed, exponent: Typed, expected: Type | None) -> Type:
+def _type_of_power(context: Context, base: Typed, exponent: Typed, expected: Type | None) -> Type:
     if exponent.type == RATIO:
         hint = "numbers here are exact; `isqrt(n)` and `int(n ** 0.5)` round a root down"
         raise SpecError.at(exponent.span, "a power that is no whole number is irrational", hint)
     may_be_negative = number_rank(exponent.type) > 0
-    if may_be_negative and (expected == RATIO or exponent.span.text.startswith("-")):
+    is_negated = exponent.term in context.negations or isinstance(exponent.node, tast.Constant)
+    if may_be_negative and (expected == RATIO or is_negated):
         return RATIO
     return NUMBER_TYPES[number_rank(base.type)]
 
@@ -260,14 +265,22 @@ def refuse_bare_digits(name: str, *sides: Typed) -> None:
 
 
 def unary(context: Context, span: Span, name: str, operand: Typed) -> Typed:
+    if tagged := split(
+        context, span, [present(context, operand)], partial(unary, context, span, name)
+    ):
+        return tagged
     operand = as_number(context, name, operand)
     if name == "~" or is_extended(operand.type) or operand.type == RATIO:
         return call_builtin(context, span, "negation" if name == "-" else name, [operand])
-    return binary(context, span, "-", number_literal(span, 0), operand, INT)
+    negated = binary(context, span, "-", number_literal(span, 0), operand, INT)
+    context.negations.add(negated.term)
+    return negated
 
 
 def ord_or_chr(context: Context, span: Span, name: str, operand: Typed) -> Typed:
     operand = one_kind(context, unwrapped(context, operand))
+    if tagged := split(context, span, [operand], partial(ord_or_chr, context, span, name)):
+        return tagged
     if name == "ord" and is_container(operand.type) and view_of(operand.type) == "str":
         operand = coerce(context, operand, CHAR)
     may_be_negative = number_rank(narrow(context, operand).type) > 0

@@ -1,6 +1,7 @@
 """Small pieces of typed tree for tuples and other records."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 from lspdsl.core.symbols import BOOL, Member, SymbolSet
@@ -9,6 +10,7 @@ from lspdsl.errors import Span
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.cells import class_of
 from lspdsl.language.checker.context import Context
+from lspdsl.language.checker.unions import by_kind
 
 
 def make_tuple(span: Span, items: Sequence[tast.Expression]) -> tast.Expression:
@@ -39,9 +41,22 @@ def shared(context: Context, node: tast.Expression) -> tuple[tast.Expression, ta
 
 def after(evaluated: tast.Expression, value: tast.Expression) -> tast.Expression:
     """A value that the types settle, though a call on the way to it may still fail or emit."""
-    if not any(isinstance(node, tast.Call | tast.DmsCall) for node in tast.walk(evaluated)):
+    has_effects = any(isinstance(node, tast.Call | tast.DmsCall) for node in tast.walk(evaluated))
+    return in_sequence([evaluated] if has_effects else [], value)
+
+
+def in_sequence(first: Sequence[tast.Expression], value: tast.Expression) -> tast.Expression:
+    if not first:
         return value
-    return field(make_tuple(value.span, [evaluated, value]), tuple_member(2), 1)
+    return field(make_tuple(value.span, [*first, value]), tuple_member(len(first) + 1), len(first))
+
+
+def alternatives(tagged: tast.Expression) -> list[tuple[tast.Expression, tast.Expression]]:
+    """For each kind of a variable's value: the test for it, and the value if that holds."""
+    if isinstance(tagged.type, Variant):
+        return [(is_member(tagged, each), field(tagged, each, 0)) for each in tagged.type.cases]
+    kinds = cast(list[SymbolSet], by_kind(tagged.type).values())
+    return [(tast.Membership(tagged.span, BOOL, tagged, n), replace(tagged, type=n)) for n in kinds]
 
 
 def dms_call(name: str, result: Type, *arguments: tast.Expression) -> tast.Expression:

@@ -32,6 +32,7 @@ from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import dms_call, factory_of, make_tuple
 from lspdsl.language.checker.subtyping import join, number_rank, pythonic, widened, with_element
+from lspdsl.language.checker.unions import is_union
 from lspdsl.language.desugar.nodes import Shared
 
 _BY_POSITION = frozenset([0])
@@ -68,21 +69,25 @@ def shared_type(context: Context, type_: Type, site: Site, is_owned: bool = Fals
 
     if is_wrapper(type_):
         return with_parts(type_, [shared_type(context, parts(type_)[0], site, is_owned)])
+    if is_union(type_):
+        return with_parts(
+            type_, [shared_type(context, each, site, is_owned) for each in parts(type_)]
+        )
     if is_tuple(type_):
         return tuple_type(*map(part, parts(type_), range(len(parts(type_)))))
     type_ = with_element(type_, part(element_type(type_), "element"))
     if is_owned or not is_changeable(type_) or not context.program.heap.is_cell(site):
         return type_
-    cells = _class_at(context, site)
-    _widen(span, cells, working(context, pythonic(type_), _BY_POSITION))
+    cells = _class_at(context, site, view_of(type_))
+    _widen(context, span, cells, working(context, pythonic(type_), _BY_POSITION))
     return cells.root.type
 
 
-def _class_at(context: Context, site: Site, is_variable: bool = False) -> CellClass:
+def _class_at(context: Context, site: Site, kind: str) -> CellClass:
     # A user's recursion may pass its own cells on, and must not get a new class for each call.
     is_exact = context.module.is_library
     instance = context.parameters if is_exact else tuple(map(_outline, context.parameters))
-    return context.program.heap.class_at(site, instance, is_variable)
+    return context.program.heap.class_at(site, (instance, kind), is_variable=kind == "variable")
 
 
 def _outline(type_: Type, depth: int = _TELLING_DEPTH) -> Hashable:
@@ -94,8 +99,10 @@ def _outline(type_: Type, depth: int = _TELLING_DEPTH) -> Hashable:
     return kind, *(_outline(part, depth) for part in parts(type_))
 
 
-def _widen(span: Span, cells: CellClass, content: Type, factory: Type | None = None) -> None:
-    if not widened(cells, content, factory):
+def _widen(
+    context: Context, span: Span, cells: CellClass, content: Type, factory: Type | None = None
+) -> None:
+    if not widened(cells, content, context.tags, factory):
         title = f"this is {describe(content)}, but may be the same as {describe(cells.content)}"
         if cells.is_variable:
             title = f"this is {describe(content)}, but its variable holds {describe(cells.content)}"
@@ -106,7 +113,7 @@ def overwrite(context: Context, cell: Typed, value: Typed) -> tast.Assign:
     """Puts a container's new value in its cell, which is a variable."""
     cells = class_of(cell.type)
     cells.is_changed = True
-    _widen(value.span, cells, value.type)
+    _widen(context, value.span, cells, value.type)
     held = coerce(context, value, cells.root.content).node
     if cells.factory:
         held = make_tuple(held.span, [held, factory_of(cell.node)])
@@ -115,11 +122,13 @@ def overwrite(context: Context, cell: Typed, value: Typed) -> tast.Assign:
 
 def default_dict(context: Context, span: Span, factory: Typed) -> Typed:
     """Reading it may change it, in the middle of an expression. So it is always in a cell."""
-    cells = _class_at(context, (span, ("defaultdict",)))
+    cells = _class_at(context, (span, ()), "defaultdict")
     empty = context.program.builtin(context, "dict", span=span)
     empty = coerce(context, empty, working(context, empty.type))
     cells.is_changed = True
-    _widen(span, cells, empty.type, join(cells.factory or NOTHING, factory.type))
+    _widen(
+        context, span, cells, empty.type, join(cells.factory or NOTHING, factory.type, context.tags)
+    )
     fields = zip((empty, factory), parts(cells.root.held), strict=True)
     held = make_tuple(span, [coerce(context, *each).node for each in fields])
     return opaque(dms_call("newCell", cells.root.type, held))
@@ -129,7 +138,7 @@ def default_dict(context: Context, span: Span, factory: Typed) -> Typed:
 
 
 def new_variable(context: Context, variable: Shared, first: Sequence[Typed]) -> Typed:
-    cells = _class_at(context, (variable.span, (variable.name, "variable")), is_variable=True)
+    cells = _class_at(context, (variable.span, (variable.name,)), "variable")
     held = _held(context, variable, cells, first)
     return opaque(dms_call("newCell", cells.type, held))
 
@@ -153,7 +162,10 @@ def _held(
     for value in values:
         value = narrow(context, value)
         _widen(
-            value.span, cells, working(context, value.type, arrays.get(variable.name, frozenset()))
+            context,
+            value.span,
+            cells,
+            working(context, value.type, arrays.get(variable.name, frozenset())),
         )
         items.append(coerce(context, value, cells.content).node)
     return tast.MakeList(variable.span, cells.held, tuple(items))

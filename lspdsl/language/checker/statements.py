@@ -8,6 +8,7 @@ from lspdsl.core.symbols import BOOL, NOTHING
 from lspdsl.core.types import (
     Type,
     holds_cells,
+    is_optional,
     is_text,
     optional,
     parts,
@@ -19,7 +20,7 @@ from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import decisions, terms
 from lspdsl.language.analysis.terms import Facts, Term
 from lspdsl.language.checker import bindings, conditions, expressions, loops
-from lspdsl.language.checker.branching import as_if, not_none, tail_branches
+from lspdsl.language.checker.branching import as_if, shown_by, tail_branches
 from lspdsl.language.checker.calls import as_one
 from lspdsl.language.checker.comparisons import known_truth
 from lspdsl.language.checker.containers import is_iterator, plain
@@ -31,9 +32,10 @@ from lspdsl.language.checker.context import (
     Unusable,
     is_spread,
     nodes_of,
+    opaque,
     types_of,
 )
-from lspdsl.language.checker.conversions import coerce
+from lspdsl.language.checker.conversions import coerce, not_none
 from lspdsl.language.checker.expressions import bindable, several
 from lspdsl.language.checker.joins import CLASH_HINT, Exit, convert_at, either, merge, unbound
 from lspdsl.language.checker.lowest_terms import in_lowest_terms
@@ -43,9 +45,12 @@ from lspdsl.language.checker.patterns import (
     opened_for,
     tests_symbols_only,
 )
+from lspdsl.language.checker.records import alternatives
+from lspdsl.language.checker.unions import is_union
 from lspdsl.language.desugar.nodes import (
     Apply,
     Builtin,
+    Change,
     Invoke,
     assign,
 )
@@ -112,6 +117,8 @@ class BodyChecker:
         match node:
             case ast.Assign(targets=(ast.Tuple(),), value=ast.Conditional() as choice):
                 return self._if(as_if(choice, lambda side: replace(node, value=side)), into)
+            case Change() if is_union(self._held_by(node.receiver)):
+                return self._change_by_tag(node, into)
             case ast.Assign():
                 bindings.assign(self._context, node, into)
             case ast.Invalid():
@@ -147,6 +154,38 @@ class BodyChecker:
             case _:
                 raise AssertionError(f"desugaring has left a {type(node).__name__}")
         return True
+
+    def _held_by(self, name: ast.Name) -> Type:
+        type_ = getattr(self._context.scope.names.get(name.text), "type", NOTHING)
+        return parts(type_)[0] if is_optional(type_) else type_
+
+    def _change_by_tag(self, node: Change, into: tast.Block) -> bool:
+        """As `dispatch.split`, for a statement: one kind may be in a cell, and another not."""
+        context, name, before = self._context, node.receiver.text, self._context.scope.facts
+        bindings.bind(
+            context, name, not_none(context, expressions.value(context, node.receiver)), into
+        )
+        kinds = alternatives(expressions.value(context, node.receiver).node)
+        arms: list[tast.Arm] = []
+        exits: list[Exit] = []
+        errors: list[SpecError] = []
+        for test, value in kinds:
+            body: tast.Block = []
+            arms.append(tast.Arm(node.span, body, test if len(arms) + 1 < len(kinds) else None))
+            with context.within(context.scope):
+                try:
+                    bindings.bind(context, name, opaque(value), body)
+                    bindings.assign(context, node, body)
+                    exits.append(Exit(context.scope, body))
+                except SpecError as error:
+                    errors.append(error)
+                    body[:] = [
+                        tast.Fail(node.span, "a value is of a type that cannot be changed so")
+                    ]
+        if not exits:
+            raise errors[0]
+        into.append(tast.If(node.span, tuple(arms)))
+        return self._rejoin(node.span, before, exits, is_total=False)
 
     def _return(self, node: ast.Return, into: tast.Block) -> bool:
         context = self._context
@@ -244,14 +283,14 @@ class BodyChecker:
         arms: list[tast.Arm] = []
         exits: list[Exit] = []
         is_total, otherwise = True, node.otherwise
-        # The names that the conditions so far have shown not to be `None`.
-        shown: list[ast.Name] = []
+        # What the conditions so far have shown of names.
+        shown: list[Builtin] = []
         for written in node.arms:
             known = context.scope.facts
             condition = self._condition(written.condition)
             is_total &= context.scope.facts == known
             body = (
-                *bindings.narrowed(context, [*shown, *not_none(written.condition, True)]),
+                *bindings.narrowed(context, [*shown, *shown_by(written.condition, True)]),
                 *written.body,
             )
             if known_truth(condition):
@@ -262,7 +301,7 @@ class BodyChecker:
                 taken = context.scope.where(condition.term)
                 is_total &= self._branch(taken, body, arms[-1].body, exits)
                 context.scope = context.scope.where(condition.term, holds=False)
-                shown += not_none(written.condition, False)
+                shown += shown_by(written.condition, False)
         if not arms:
             return self.block(otherwise, into)
         arms.append(tast.Arm((node.otherwise or (node,))[0].span, [], None))
@@ -440,7 +479,7 @@ class BodyChecker:
                 body = (
                     ()
                     if known_truth(goes_on) is False
-                    else (*bindings.narrowed(context, not_none(node.condition, True)), *node.body)
+                    else (*bindings.narrowed(context, shown_by(node.condition, True)), *node.body)
                 )
             elif items:
                 goes_on = Typed(items.node, terms.unknown(BOOL))

@@ -1,6 +1,7 @@
 """Checks `xs[i]`, slices, and going through a container."""
 
 from dataclasses import replace
+from functools import partial
 
 from lspdsl.core.symbols import NOTHING
 from lspdsl.core.types import (
@@ -37,6 +38,7 @@ from lspdsl.language.checker.conversions import (
     unwrapped,
 )
 from lspdsl.language.checker.descriptions import describe
+from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, make_tuple, shared
 from lspdsl.language.checker.subtyping import is_counter, join, number_rank
@@ -45,6 +47,8 @@ from lspdsl.language.checker.subtyping import is_counter, join, number_rank
 def elements(context: Context, items: Typed, in_any_order: bool = False) -> Typed:
     """The linked list of what a `for` goes through."""
     items = unwrapped(context, narrow(context, items))
+    if tagged := split(context, items.span, [items], lambda each: _as_a_list(context, each)):
+        return tagged
     type_, view = items.type, view_of(items.type)
     if type_ == NOTHING:
         return retyped(items, ListType(NOTHING, ""))
@@ -58,11 +62,16 @@ def elements(context: Context, items: Typed, in_any_order: bool = False) -> Type
     if is_container(type_) or (type_ == NAT and not is_counter(type_)):
         items = coerce(context, items, linked(type_))
         return retyped(items, with_view(items.type, "list")) if view == "tuple" else items
-    if whole := view and join(type_, with_view(ListType(NOTHING), view)):
+    if whole := view and join(type_, with_view(ListType(NOTHING), view), context.tags):
         return elements(context, coerce(context, items, whole))
     title = f"expected a list, but {items.span.quoted()} is {describe(type_)}"
     hint = "its items are not all of one type" if view else "`range(n)` makes a list of numbers"
     raise SpecError.at(items.span, title, hint)
+
+
+def _as_a_list(context: Context, items: Typed) -> Typed:
+    listed = elements(context, items)
+    return retyped(listed, ListType(element_type(listed.type), ""))
 
 
 def drained(context: Context, items: Typed) -> Typed:
@@ -74,6 +83,8 @@ def drained(context: Context, items: Typed) -> Typed:
 
 def element_at(context: Context, span: Span, items: Typed, index: Typed) -> Typed:
     items = not_none(context, items)
+    if tagged := split(context, span, (items, index), partial(element_at, context, span)):
+        return tagged
     if is_cell(items.type) and class_of(items.type).factory:
         first, later = shared(context, items.node)
         operands = opaque(first), index, opaque(records.factory_of(later))
@@ -113,6 +124,8 @@ def sliced(
     step: Typed | None,
 ) -> Typed:
     items, bounds = present(context, items), (start, stop, step)
+    if tagged := split(context, span, [items], lambda each: sliced(context, span, each, *bounds)):
+        return tagged
     if is_tuple(items.type) and all(not each or _fixed(each) is not None for each in bounds):
         first, later = shared(context, items.node)
         positions = (

@@ -1,8 +1,8 @@
 """How types relate: which fits which, what two have in common, and what `T` is at a call."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from lspdsl.core.symbols import BOOL, CHAR, NOTHING, SymbolSet
 from lspdsl.core.types import (
@@ -18,6 +18,7 @@ from lspdsl.core.types import (
     is_cell,
     is_optional,
     is_tuple,
+    optional,
     parts,
 )
 from lspdsl.language.checker.cells import CellClass, class_of
@@ -28,12 +29,22 @@ from lspdsl.language.checker.containers import (
     is_character,
     is_container,
     is_extended,
+    is_iterator,
     is_structure,
     is_table,
     is_wrapper,
     view_of,
     with_parts,
     with_view,
+)
+from lspdsl.language.checker.unions import (
+    CLOSURE,
+    Tags,
+    by_kind,
+    is_tagged,
+    is_union,
+    kind_of,
+    union_of,
 )
 
 # A counter can become a symbol of a set this small. The run fails if it is not in the set.
@@ -62,6 +73,13 @@ def converts(source: Type, target: Type, may_fail: bool = False) -> bool:
     """Whether `source` can be made a `target`. With `may_fail`, also where only a run can tell."""
     if fits(source, target):
         return True
+    is_split = is_union(source) or (is_tagged(source) and not isinstance(target, SymbolSet))
+    if is_split and not is_optional(target):
+        each = (converts(kind, target, may_fail) for kind in by_kind(source).values())
+        return any(each) if may_fail else all(each)
+    if is_union(target) and not is_optional(source):
+        position = place_in(target, source)
+        return position is not None and converts(source, parts(target)[position], may_fail)
     if is_cell(target) and not is_wrapper(source):
         return _may_be_the_same(source, class_of(target))
     if is_cell(source) and not is_wrapper(target):
@@ -82,7 +100,7 @@ def converts(source: Type, target: Type, may_fail: bool = False) -> bool:
         return may_fail and (
             is_one_character or may_be_a_char(source, target) or (is_counter(source) and is_small)
         )
-    if is_tuple(source) and _is_same_enum(source, target):
+    if is_product(source) and _is_same_enum(source, target):
         return all(
             converts(*pair, may_fail) for pair in zip(parts(source), parts(target), strict=True)
         )
@@ -97,6 +115,18 @@ def converts(source: Type, target: Type, may_fail: bool = False) -> bool:
     items = [element_type(source)] if is_container(source) else parts(source)
     items = [source] if is_character(source) else items
     return all(converts(item, element_type(target), may_fail) for item in items)
+
+
+def place_in(union: Type, type_: Type) -> int | None:
+    """Which alternative holds a value of this type."""
+    kinds, kind = list(map(kind_of, parts(union))), kind_of(type_)
+    kind = "float" if kind == "int" and kind not in kinds else kind
+    return kinds.index(kind) if kind in kinds else None
+
+
+def is_product(type_: Type) -> bool:
+    """Whether it is a tuple, a closure or an iterator, whose fields are the parts of its type."""
+    return is_tuple(type_) or is_iterator(type_) or getattr(type_, "view", "") == CLOSURE
 
 
 def may_be_a_char(source: Type, target: Type) -> bool:
@@ -158,9 +188,9 @@ def opened(type_: Type) -> Type:
     return replace(type_, inferred=True) if isinstance(type_, SymbolSet) else type_
 
 
-def join(one: Type, other: Type) -> Type | None:
+def join(one: Type, other: Type, tags: Tags = Tags.NOTHING) -> Type | None:
     """The narrowest type that holds both, if there is one."""
-    joined = _join(one, other)
+    joined = _join(one, other, tags)
     return counter(joined) if joined and stays_a_counter(one, other) else joined
 
 
@@ -168,23 +198,61 @@ def stays_a_counter(*sides: Type) -> bool:
     return any(map(is_counter, sides)) and all(is_counter(s) or s != INT for s in sides)
 
 
-def _join(one: Type, other: Type) -> Type | None:
+def _join(one: Type, other: Type, tags: Tags) -> Type | None:
     if NOTHING in (one, other):
         return other if one == NOTHING else one
     if isinstance(one, SymbolSet) and isinstance(other, SymbolSet):
         return one if other <= one else other if one <= other else one | other
-    for is_kind in is_optional, is_extended:
-        if wrapper := next(filter(is_kind, (one, other)), None):
-            inner = join(*(parts(side)[0] if is_kind(side) else side for side in (one, other)))
-            is_sound = inner is not None and (is_optional(wrapper) or number_rank(inner) >= 0)
-            return with_parts(wrapper, [inner]) if inner is not None and is_sound else None
+    if is_optional(one) or is_optional(other):
+        inner = join(_inside(one, is_optional), _inside(other, is_optional), tags)
+        return inner and optional(inner)
+    if is_union(one) or is_union(other):
+        return _join_kinds(one, other, max(tags, Tags.CLASHES))
+    kinds = {kind_of(one), kind_of(other)}
+    if tags and (
+        kinds == {"Counter", "dict"} or (kinds == {"int", "float"} and tags == Tags.NUMBERS)
+    ):
+        return _join_kinds(one, other, tags)
+    joined = _join_alike(one, other, tags)
+    # A `Nat` is a list of digits too, so a tag would hide which of the two was meant.
+    is_ambiguous = any(
+        n == NAT and not is_counter(n) and changes_view(d, n)
+        for n, d in ((one, other), (other, one))
+    )
+    if joined or not tags or is_ambiguous or len(kinds) == 1:
+        return joined
+    return _join_kinds(one, other, tags)
+
+
+def _inside(type_: Type, is_wrapped: Callable[[Type], bool]) -> Type:
+    return parts(type_)[0] if is_wrapped(type_) else type_
+
+
+def _join_kinds(one: Type, other: Type, tags: Tags) -> Type | None:
+    merged: dict[str, Type] = {}
+    alternatives = [*by_kind(one).items(), *by_kind(other).items()]
+    has_floats = tags < Tags.NUMBERS and any(kind == "float" for kind, _ in alternatives)
+    for kind, type_ in alternatives:
+        kind = "float" if has_floats and kind == "int" else kind
+        if not kind or not (joined := join(merged.get(kind, NOTHING), type_, tags)):
+            return None
+        merged[kind] = joined
+    return union_of(merged)
+
+
+def _join_alike(one: Type, other: Type, tags: Tags) -> Type | None:
+    if extended := next(filter(is_extended, (one, other)), None):
+        inner = join(_inside(one, is_extended), _inside(other, is_extended))
+        return with_parts(extended, [inner]) if inner and number_rank(inner) >= 0 else None
     if is_cell(one) or is_cell(other):
-        return _join_cells(one, other) if is_cell(one) else _join_cells(other, one)
+        return _join_cells(one, other, tags) if is_cell(one) else _join_cells(other, one, tags)
     if _is_same_enum(one, other) and not is_container(one) and parts(one):
-        joined = [each for each in map(join, parts(one), parts(other)) if each is not None]
-        return with_parts(one, joined) if len(joined) == len(parts(one)) else None
+        # A user's record cannot be converted, and so cannot get tags inside.
+        inside = tags if is_product(one) else Tags.NOTHING
+        joined = [join(*pair, inside) for pair in zip(parts(one), parts(other), strict=True)]
+        return None if None in joined else with_parts(one, cast(list[Type], joined))
     if view_of(one) and view_of(other):
-        return _join_containers(*map(_as_container, (one, other)))
+        return _join_containers(_as_container(one, tags), _as_container(other, tags), tags)
     if min(number_rank(one), number_rank(other)) >= 0:
         return NUMBER_TYPES[max(number_rank(one), number_rank(other))]
     return one if one == other else None
@@ -196,7 +264,7 @@ def _may_be_the_same(type_: Type, cells: CellClass) -> bool:
     return views[0] == views[1] and has_factory == (cells.factory is not None)
 
 
-def _join_cells(cell: Type, other: Type) -> Type | None:
+def _join_cells(cell: Type, other: Type, tags: Tags) -> Type | None:
     """Merges their classes. A plain container that meets a cell is new, and will be put in one."""
     cells = class_of(cell)
     if is_cell(other) and class_of(other) is cells:
@@ -206,15 +274,19 @@ def _join_cells(cell: Type, other: Type) -> Type | None:
     content, factory, given = cells.content, cells.factory, content_in(other)
     if is_cell(other):
         theirs = class_of(other).factory
-        if factory and theirs and not (factory := join(factory, theirs)):
+        if factory and theirs and not (factory := join(factory, theirs, tags)):
             return None
         cells = cells.merge(class_of(other))
-    return cells.root.type if widened(cells, content, factory) and widened(cells, given) else None
+    return (
+        cells.root.type
+        if widened(cells, content, tags, factory) and widened(cells, given, tags)
+        else None
+    )
 
 
-def widened(cells: CellClass, content: Type, factory: Type | None = None) -> bool:
+def widened(cells: CellClass, content: Type, tags: Tags, factory: Type | None = None) -> bool:
     """Lets the cells hold this too, if one type can hold both."""
-    while (joined := join(before := cells.root.content, content)) is not None:
+    while (joined := join(before := cells.root.content, content, tags)) is not None:
         # Joining may have merged these very cells with others, and so changed their content.
         if cells.root.content is before:
             cells.root.widen(pythonic(joined), factory)
@@ -229,6 +301,14 @@ def refined(declared: Type, given: Type) -> Type:
             *(parts(each)[0] if is_optional(each) else each for each in (declared, given))
         )
         return with_parts(declared, [inner]) if is_optional(declared) else inner
+    if is_union(given):
+        kinds = {k: refined(declared, each) for k, each in by_kind(given).items()}
+        kept = {k: each for k, each in kinds.items() if each != declared}
+        return (
+            union_of({kind_of(declared): declared} | kept)
+            if kept and kind_of(declared)
+            else declared
+        )
     if is_cell(given):
         return given if is_changeable(declared) and converts(given, declared, True) else declared
     if (view_of(declared), view_of(given)) == ("dict", "Counter"):
@@ -240,18 +320,20 @@ def refined(declared: Type, given: Type) -> Type:
     return declared
 
 
-def _as_container(type_: Type) -> Type | None:
+def _as_container(type_: Type, tags: Tags = Tags.NOTHING) -> Type | None:
     """A character is a text, and tuples of two lengths are tuples of any."""
     if is_tuple(type_):
-        element = join_all(parts(type_))
+        element = join_all(parts(type_), tags)
         return None if element is None else ListType(element, "Tuple")
     return ListType(type_) if is_character(type_) else type_
 
 
-def _join_containers(one: Type | None, other: Type | None) -> Type | None:
+def _join_containers(one: Type | None, other: Type | None, tags: Tags) -> Type | None:
     if one is None or other is None:
         return None
-    element = join(element_type(one), element_type(other))
+    # A text holds characters only.
+    tags = Tags.NOTHING if "str" in (view_of(one), view_of(other)) else tags
+    element = join(element_type(one), element_type(other), tags)
     if element is None:
         return None
     if isinstance(one, ListType) and isinstance(other, ListType):
@@ -296,10 +378,10 @@ def pythonic(type_: Type) -> Type:
     return counter(general(type_) if isinstance(type_, SymbolSet) else type_)
 
 
-def join_all(types: Iterable[Type]) -> Type | None:
+def join_all(types: Iterable[Type], tags: Tags = Tags.NOTHING) -> Type | None:
     joined: Type | None = NOTHING
     for type_ in types:
-        joined = None if joined is None else join(joined, type_)
+        joined = None if joined is None else join(joined, type_, tags)
     return joined
 
 
@@ -331,12 +413,12 @@ def _uses(parameter: Type, argument: Type, container: Type | None = None) -> Ite
 
 
 def joined_binding(
-    variable: TypeVariable, parameters: Sequence[Type], arguments: Sequence[Type]
+    variable: TypeVariable, parameters: Sequence[Type], arguments: Sequence[Type], tags: Tags
 ) -> Type:
     """For a built-in, where a container widens to hold what is put into it."""
     pairs = zip(parameters, arguments, strict=True)
     types = [use.type for pair in pairs for use in _uses(*pair) if use.variable == variable]
-    joined = join_all(types)
+    joined = join_all(types, tags)
     return types[0] if joined is None else joined
 
 

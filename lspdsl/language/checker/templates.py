@@ -21,6 +21,7 @@ from lspdsl.language.checker import tasks
 from lspdsl.language.checker.bindings import held_as
 from lspdsl.language.checker.context import Context
 from lspdsl.language.checker.subtyping import join, pythonic, refined
+from lspdsl.language.checker.unions import Tags
 from lspdsl.language.desugar.nodes import Function, is_callable
 from lspdsl.language.syntax import ast
 
@@ -112,16 +113,16 @@ class Inference:
         for returned in checker.returned_types:
             for position, type_ in enumerate(returned):
                 # Where two do not join, checking the instance will say so.
-                results[position] = _joined(results[position], type_, wanted[position])
+                results[position] = _joined(results[position], type_, wanted[position], fresh.tags)
         return tuple(results)
 
 
-def _joined(known: Type, returned: Type, declared: Type | None) -> Type:
+def _joined(known: Type, returned: Type, declared: Type | None, tags: Tags) -> Type:
     if declared is None:
-        return join(known, pythonic(returned)) or known
+        return join(known, pythonic(returned), tags) or known
     if known == declared or returned == declared:
         return refined(declared, returned if known == declared else known)
-    return refined(declared, join(known, returned) or known)
+    return refined(declared, join(known, returned, tags) or known)
 
 
 def _declared(context: Context, function: Function, annotation: ast.Node | None) -> Type | None:

@@ -182,9 +182,11 @@ class Findings:
     sharing: set[ast.Node] = field(default_factory=set)
     # What a loop goes through, where its body may change that.
     live: set[Span] = field(default_factory=set)
+    # Whether a number is asked if it is an `int` or a `float`.
+    tells_numbers_apart: bool = False
 
     def __len__(self) -> int:
-        return len(self.sharing) + len(self.live)
+        return len(self.sharing) + len(self.live) + self.tells_numbers_apart
 
 
 def refused(span: Span, title: str, hint: str) -> ast.Invalid:

@@ -1,0 +1,49 @@
+"""An operation on a tagged value tests the tag, and is checked once for each kind.
+
+A kind that the operation cannot take fails the run, as it raises a `TypeError` in Python.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+
+from lspdsl.errors import Span, SpecError
+from lspdsl.language.checker.context import Context, Typed, opaque
+from lspdsl.language.checker.conversions import by_tag, coerce, wrong_type
+from lspdsl.language.checker.joins import common_element
+from lspdsl.language.checker.range_test import narrow
+from lspdsl.language.checker.records import alternatives, in_sequence, shared
+from lspdsl.language.checker.unions import by_kind, is_tagged, union_of
+
+
+def split(
+    context: Context, span: Span, operands: Sequence[Typed], operation: Callable[..., Typed]
+) -> Typed | None:
+    """The operation's result if one of its operands is tagged, and else None."""
+    given = [narrow(context, each) if is_tagged(each.type) else each for each in operands]
+    position = next((n for n, each in enumerate(given) if is_tagged(each.type)), None)
+    if position is None:
+        return None
+    firsts, laters = zip(*(shared(context, each.node) for each in given), strict=True)
+    values = [Typed(later, each.term) for later, each in zip(laters, given, strict=True)]
+    results: list[Typed] = []
+    errors: list[SpecError] = []
+    for _, alternative in alternatives(laters[position]):
+        values[position] = opaque(alternative)
+        try:
+            with context.within(context.scope):
+                results.append(narrow(context, operation(*values)))
+        except SpecError as error:
+            errors.append(error)
+            results.append(opaque(wrong_type(context, span)))
+    if len(errors) == len(results):
+        raise errors[0]
+    type_ = common_element(context, [(span, each.type) for each in results], None)
+    chosen = by_tag(laters[position], [coerce(context, n, type_).node for n in results], type_)
+    kept = [first for first, later in zip(firsts, laters, strict=True) if first is not later]
+    return opaque(in_sequence(kept, chosen))
+
+
+def only(context: Context, tagged: Typed, kinds: Collection[str]) -> Typed:
+    """A value that a test has shown to be of one of these kinds."""
+    return coerce(
+        context, tagged, union_of({k: t for k, t in by_kind(tagged.type).items() if k in kinds})
+    )

@@ -104,6 +104,10 @@ lazy iter: {any: iterators.over, keeps: 0}
 lazy .keys: {any: iterators.over, keeps: 0}
 lazy .values: {any: iterators.values, keeps: 0}
 lazy .items: {any: iterators.pairs, keeps: 0}
+lazy view .keys: {any: iterators.keys_view, keeps: 0}
+lazy view .values: {any: iterators.values_view, keeps: 0}
+lazy view .items: {any: iterators.items_view, keeps: 0}
+listed: {any: iterators.listed, keeps: 0}
 lazy map: {any: iterators.mapped, keeps: 0}
 lazy filter: {any: iterators.filtered, keeps: 0}
 lazy flatten: {any: iterators.flattened, keeps: 0}

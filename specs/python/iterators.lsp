@@ -146,3 +146,19 @@ def neighbours(items):
                 return [(read(before), item)]
         return []
     return _stepping(step)
+
+# `d.keys()` and the like, kept in a name. Each use of it lists what the dict holds then.
+enum View[F] = View(F)
+
+def keys_view(d):
+    return View(lambda: d.keys())
+
+def values_view(d):
+    return View(lambda: d.values())
+
+def items_view(d):
+    return View(lambda: d.items())
+
+def listed(view):
+    match view:
+        case View(contents): return contents()

@@ -20,7 +20,7 @@ from lspdsl.language.checker.containers import (
     with_parts,
     with_view,
 )
-from lspdsl.language.checker.context import Context, Typed
+from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.conversions import (
     coerce,
     loaded,
@@ -32,6 +32,7 @@ from lspdsl.language.checker.conversions import (
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.range_test import narrow, retyped
+from lspdsl.language.checker.records import dms_call
 from lspdsl.language.checker.subtyping import counter, fits, join, number_rank
 from lspdsl.language.desugar.nodes import Default, by_position
 from lspdsl.language.syntax import ast
@@ -88,7 +89,9 @@ def call_builtin(
         if entry.keeps != 0:
             if {*entry.tasks} != {"any"} and is_optional(first.type):
                 first = not_none(context, first)
-            first = _as_a_value(name, entry, first)
+            if is_cell(first.type) and class_of(first.type).factory and entry.view == "alike":
+                return _copy_of_default_dict(name, first)
+            first = loaded(context, first)
 
             def on_one_kind(kind: Typed) -> Typed:
                 return call_builtin(context, span, name, [kind, *arguments[1:]], keywords, variable)
@@ -118,12 +121,12 @@ def call_builtin(
     return _viewed(result, entry, view_of(first.type) if first else "")
 
 
-def _as_a_value(name: str, entry: prelude.Entry, first: Typed) -> Typed:
-    """The library works on what a cell holds."""
-    if is_cell(first.type) and class_of(first.type).factory and entry.view == "alike":
+def _copy_of_default_dict(name: str, cell: Typed) -> Typed:
+    if not name.endswith(".copy"):
         title = f"`{name.lstrip('.')}` would lose the default of this `defaultdict`"
-        raise SpecError.at(first.span, title, "make a `dict(...)` of it first")
-    return loaded(first)
+        raise SpecError.at(cell.span, title, "make a `dict(...)` of it first")
+    held = dms_call("load", class_of(cell.type).held, cell.node)
+    return opaque(dms_call("newCell", cell.type, held))
 
 
 def _dispatched(

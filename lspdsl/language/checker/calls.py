@@ -124,7 +124,7 @@ def _is_numeral(typed: Typed) -> bool:
 def _as_asked(context: Context, typed: Typed, parameter: Type) -> Typed:
     """A tuple, a range or an iterator can be passed as a list."""
     if is_container(parameter):
-        typed = loaded(typed)
+        typed = loaded(context, typed)
         if is_iterator(typed.type):
             typed = context.program.builtin(context, "drained", typed)
     if view_of(parameter) != "list" or view_of(typed.type) != "tuple":

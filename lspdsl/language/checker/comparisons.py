@@ -76,7 +76,7 @@ def negated(span: Span, condition: Typed) -> Typed:
 
 def as_condition(context: Context, typed: Typed) -> Typed:
     """Python's truth: zero, `None` and whatever is empty are false."""
-    typed = loaded(typed)
+    typed = loaded(context, typed)
     span, type_ = typed.span, typed.type
     if type_ == NOTHING:
         return Typed(typed.node, terms.unknown(BOOL))
@@ -202,7 +202,7 @@ def _equal_kinds(context: Context, span: Span, name: str, left: Typed, right: Ty
 
 def _compared(context: Context, side: Typed) -> Typed:
     """Comparing two containers does not make them the same, so no cell takes part in it."""
-    return copied(context, loaded(side))
+    return copied(context, loaded(context, side))
 
 
 def _as_character(text: Typed, other: Type) -> Typed:

@@ -28,6 +28,7 @@ TABLE = f"{LIBRARY_PREFIX}table.Table"
 EXTENDED = f"{LIBRARY_PREFIX}infinity.Extended"
 
 ITERATOR = f"{LIBRARY_PREFIX}iterators.Iterator"
+VIEW = f"{LIBRARY_PREFIX}iterators.View"
 UNION = f"{LIBRARY_PREFIX}union.Union_"
 SEQUENCES = ("list", "str", "tuple")
 _VIEWS = {"Stack": "stack", "Tuple": "tuple", "Dict": "dict", "Set": "set"}
@@ -119,6 +120,10 @@ def is_changeable(type_: Type) -> bool:
 
 def is_iterator(type_: Type) -> bool:
     return isinstance(type_, Variant) and type_.enum == ITERATOR
+
+
+def is_view(type_: Type) -> bool:
+    return isinstance(type_, Variant) and type_.enum == VIEW
 
 
 def content_in(type_: Type) -> Type:

@@ -39,6 +39,7 @@ from lspdsl.language.checker.containers import (
     is_container,
     is_structure,
     is_table,
+    is_view,
     is_wrapper,
     linked,
     plain,
@@ -135,15 +136,18 @@ def unwrapped(context: Context, typed: Typed) -> Typed:
     """A value that has to be there, and finite. As in Python, the run fails on `None`."""
     while is_wrapper(typed.type):
         typed = not_none(context, typed) if is_optional(typed.type) else _finite(context, typed)
-    return loaded(typed)
+    return loaded(context, typed)
 
 
 def present(context: Context, typed: Typed) -> Typed:
     """A value that is used here: it is not `None`, and a container is read from its cell."""
-    return loaded(not_none(context, typed))
+    return loaded(context, not_none(context, typed))
 
 
-def loaded(typed: Typed) -> Typed:
+def loaded(context: Context, typed: Typed) -> Typed:
+    """What a cell, or a view of a dict, holds now."""
+    if is_view(typed.type):
+        return context.program.builtin(context, "listed", typed)
     return opaque(load(typed.node)) if is_cell(typed.type) else typed
 
 

@@ -4,7 +4,11 @@ A kind that the operation cannot take fails the run, as it raises a `TypeError` 
 """
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import or_
 
+from lspdsl.core.symbols import SymbolSet
 from lspdsl.errors import Span, SpecError
 from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.conversions import by_tag, coerce, wrong_type
@@ -44,6 +48,7 @@ def split(
 
 def only(context: Context, tagged: Typed, kinds: Collection[str]) -> Typed:
     """A value that a test has shown to be of one of these kinds."""
-    return coerce(
-        context, tagged, union_of({k: t for k, t in by_kind(tagged.type).items() if k in kinds})
-    )
+    type_ = {kind: each for kind, each in by_kind(tagged.type).items() if kind in kinds}
+    if isinstance(tagged.type, SymbolSet):
+        return opaque(replace(tagged.node, type=reduce(or_, type_.values())))
+    return coerce(context, tagged, union_of(type_))

@@ -31,6 +31,7 @@ from lspdsl.language.checker.containers import (
     element_type,
     is_container,
     is_iterator,
+    is_view,
     is_wrapper,
     plain,
 )
@@ -208,7 +209,13 @@ def iterable(context: Context, node: ast.Node, expected: Type | None = None) -> 
     if isinstance(node, ast.Range | ast.Name) and is_symbol_set(context, node):
         return listed(context, node)
     items = not_none(context, value(context, node, expected))
-    if is_cell(items.type) or is_iterator(items.type) or is_union(items.type) or is_lazy(node):
+    if (
+        is_cell(items.type)
+        or is_iterator(items.type)
+        or is_union(items.type)
+        or is_view(items.type)
+        or is_lazy(node)
+    ):
         context.watched[node.span] = items.type if is_cell(items.type) else None
     return items if is_iterator(items.type) else subscripts.elements(context, items)
 

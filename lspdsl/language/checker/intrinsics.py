@@ -128,7 +128,7 @@ def _updated(context: Context, span: Span, operator: str, old: Typed, operand: T
     old = present(context, old)
     if tagged := split(context, span, (old, operand), partial(_updated, context, span, operator)):
         return tagged
-    view, operand = view_of(old.type), subscripts.drained(context, loaded(operand))
+    view, operand = view_of(old.type), subscripts.drained(context, loaded(context, operand))
     if operator == "+" and view == "list" and not isinstance(old.type, ListType):
         return call_builtin(context, span, ".extend", [old, operand])
     if operator == "+" and view == "str" and is_array(old.type):

@@ -89,7 +89,7 @@ def element_at(context: Context, span: Span, items: Typed, index: Typed) -> Type
         first, later = shared(context, items.node)
         operands = opaque(first), index, opaque(records.factory_of(later))
         return call_builtin(context, span, "item or default", operands)
-    items = loaded(items)
+    items = loaded(context, items)
     if is_tuple(items.type) and (position := _fixed(index)) is not None:
         return opaque(replace(_item(items, position, span), span=span))
     if items.type == NAT and not is_counter(items.type):

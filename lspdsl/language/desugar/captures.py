@@ -83,13 +83,13 @@ def _propagate(nodes: Mapping[Function, list[ast.Node]], state: Mapping[str, ast
 def _in_cells(root: Function, nodes: Mapping[Function, list[ast.Node]]) -> set[str]:
     functions = list(root.with_inner())
     inside = [node for function in functions for node in nodes[function]]
-    bindings = [name for node in inside for name in _bound_by(node)]
-    counts = Counter(name.text for name in bindings)
+    bindings = [(name.text, node.span.end) for node in inside for name in _bound_by(node)]
+    counts = Counter(name for name, _ in bindings)
     counts.update(each.name.text for function in functions for each in function.parameters)
     for loop in (node for node in inside if isinstance(node, ast.For | ast.While)):
         counts.update(name.text for node in ast.walk(loop) for name in _bound_by(node))
     counts.update(n.text for c in inside if isinstance(c, ast.Clause) for n in _bound_by(c))
-    last_bound = {name.text: name.span.start for name in bindings}
+    last_bound = dict(bindings)
     # A built-in is done with a function when it returns, unless it keeps it.
     used_at_once = {
         each.value if isinstance(each, ast.Keyword) else each

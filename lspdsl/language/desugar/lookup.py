@@ -105,10 +105,7 @@ class ExpressionResolver(ABC):
         if node.span not in self._kept or not idioms.is_lazy(resolved):
             return resolved
         if isinstance(resolved, Builtin) and resolved.name in VIEWS:
-            title = f"{node.span.quoted()} is a view, which cannot be kept"
-            return (
-                resolved if is_consumed else refused(node.span, title, "put `list(...)` around it")
-            )
+            return resolved if is_consumed else replace(resolved, name=f"lazy view {resolved.name}")
         return laziness.of_call(resolved)
 
     def _value(self, node: ast.Node) -> ast.Node:

@@ -95,7 +95,7 @@ class Resolver(ExpressionResolver):
         )
         if is_fixed or not (function.parent or is_changeable):
             return value
-        owner = f"{self._module.id}.{self._root.name}"
+        owner = f"{self._module.id}%{self._root.name}"
         name = ast.Name(value.span, f"{parameter.name.text}%default{next(self._numbers)}%{owner}")
         if function.parent:
             function.parent.locals.add(name.text)

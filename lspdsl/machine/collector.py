@@ -46,7 +46,9 @@ def compact(firsts: Buffer, rests: Buffer, stack: Buffer, moved_to: Buffer, size
     for cell in range(1, free):
         if moved_to[cell]:
             first = firsts[cell]
-            firsts[kept] = moved_to[first] if 0 < first < cell else first
+            # It is read whether or not it is needed, so that the choice compiles without a branch.
+            moved = moved_to[max(first, 0)]
+            firsts[kept] = moved if (first > 0) & (first < cell) else first
             rests[kept] = moved_to[rests[cell]]
             moved_to[cell], kept = kept, kept + 1
     for cell in range(1, kept if points_forward else 0):

@@ -96,10 +96,10 @@ in base: {any: strings.InBase}
 transposed: {any: builtins.transposed}
 ascending: {set: sets.ascending, is: list}
 item or default: {any: dicts.item_or_default, keeps: 0}
-next of iterator: {any: builtins.first, keeps: 1}
-moves on: {any: iterators.moves_on}
-current: {any: iterators.current}
-drained: {any: iterators.drained, is: list}
+next of iterator: {Iterator: builtins.first, keeps: 1}
+moves on: {Iterator: iterators.moves_on}
+current: {Iterator: iterators.current}
+drained: {Iterator: iterators.drained, is: list}
 lazy iter: {any: iterators.over, keeps: 0}
 lazy .keys: {any: iterators.over, keeps: 0}
 lazy .values: {any: iterators.values, keeps: 0}
@@ -122,8 +122,8 @@ random below: {any: draws.Below}
 
 # Built-in functions
 abs: {Int: int.Abs, Ratio: arithmetic.AbsRatio, Extended: infinity.size_of}
-all: {any: builtins.all_of}
-any: {any: builtins.any_of}
+all: {Iterator: builtins.all_of, any: builtins.all_of}
+any: {Iterator: builtins.any_of, any: builtins.any_of}
 bin: {Int: strings.Binary}
 chr: {Int: strings.Character}
 dict: {any: dicts.dict_of, is: dict}
@@ -138,7 +138,7 @@ len/1: {List: sequence.Length, Array: array.Size, Table: table.Size, by position
 list: {any: builtins.list_of, is: list}
 max: {any: builtins.greatest, keeps: 1}
 min: {any: builtins.least, keeps: 1}
-next: {any: builtins.first, keeps: 1}
+next: {Iterator: builtins.first, any: builtins.first, keeps: 1}
 oct: {Int: strings.Octal}
 pow/3: {Int: arithmetic.ModularPower}
 range/1: {Int: builtins.below, is: tuple}

@@ -9,7 +9,7 @@ from random import Random
 from lspdsl.core.types import Type
 from lspdsl.errors import LimitError
 from lspdsl.language import typed_ast as tast
-from lspdsl.language.analysis.call_graph import CallGraph, callees_in
+from lspdsl.language.call_graph import CallGraph, callees_in
 from lspdsl.language.checker.input_blocks import InputsBlock
 from lspdsl.language.checker.subtyping import fits
 from lspdsl.language.modules import Module

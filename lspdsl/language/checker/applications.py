@@ -140,7 +140,9 @@ def invoke(context: Context, node: Invoke, expected: Sequence[Type | None]) -> l
     own = replace(node, arguments=node.arguments[count:])
     arguments, hinted = _arguments(context, own, task.signature, expected)
     if caller and caller.is_sharing and not isinstance(caller.source, ast.Return):
-        given = _filled(context, function, [*_each(context, node.arguments[:count]), *arguments])
+        given = _filled(
+            context, node.span, function, [*_each(context, node.arguments[:count]), *arguments]
+        )
         types = [narrow(context, each).type for each in given]
         if context.program.instances.shares_with(context, function, types, node.span):
             return calls.call_template(context, node.span, function, given)
@@ -151,12 +153,18 @@ def _each(context: Context, arguments: Sequence[ast.Node]) -> list[Typed | None]
     return [None if isinstance(n, Default) else expressions.value(context, n) for n in arguments]
 
 
-def _filled(context: Context, function: Function, given: Sequence[Typed | None]) -> list[Typed]:
+def _filled(
+    context: Context, span: Span, function: Function, given: Sequence[Typed | None]
+) -> list[Typed]:
     filled = context.program.with_defaults(context, function, given)
     for position, (name, each) in enumerate(zip(function.inputs, filled, strict=True)):
         if given[position] is None and not function.is_template:
-            what = f"the default of `{name}`, which Python keeps for the next call,"
-            filled[position] = sharing.share_constant(context, each, what)
+            filled[position] = sharing.share(context, each)
+            if sharing.is_changed(context, each.type, filled[position].type):
+                title = (
+                    f"the default of `{name}` may be changed, and Python keeps it for later calls"
+                )
+                raise SpecError.at(span, title, "pass the argument, or make this a `def`")
         elif name not in function.owned and position >= len(function.captures):
             # The callee would do so, but then be built once more for a new container.
             filled[position] = sharing.share(context, each)
@@ -166,7 +174,7 @@ def _filled(context: Context, function: Function, given: Sequence[Typed | None])
 def _call_instance(
     context: Context, span: Span, function: Function, given: Sequence[Typed | None]
 ) -> list[Typed]:
-    return calls.call_template(context, span, function, _filled(context, function, given))
+    return calls.call_template(context, span, function, _filled(context, span, function, given))
 
 
 def closure(context: Context, node: Closure) -> Typed:
@@ -232,8 +240,10 @@ def builtin(context: Context, node: Builtin) -> Typed:
     pairs = list(zip(node.arguments, operands(context, node), strict=True))
     given = [typed for each, typed in pairs if not isinstance(each, ast.Keyword)]
     keywords = {each: typed for each, typed in pairs if isinstance(each, ast.Keyword)}
-    if node.name == "next of iterator" and not (
-        is_iterator(given[0].type) or given[0].type == NOTHING
+    if (
+        node.name == "next of iterator"
+        and given[0].type != NOTHING
+        and not is_iterator(given[0].type)
     ):
         raise SpecError.at(given[0].span, "`next` takes an iterator", "write `next(iter(xs))`")
     return intrinsics.call(context, node.span, node.name, given, keywords)

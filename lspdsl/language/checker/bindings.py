@@ -137,8 +137,8 @@ def hold_for_use(
         if not isinstance(bound, Binding):
             continue
         held = sharing.shared_type(context, bound.type, (place, (name,)), name in function.owned)
-        if held != bound.type and name in function.constants:
-            sharing.refuse_if_changed(context, place, f"the constant `{ast.as_written(name)}`")
+        if name in function.constants and sharing.is_changed(context, bound.type, held):
+            sharing.note_changed(context, function.constants[name], place)
         if (held := held_as(context, name, held)) != bound.type:
             typed = coerce(context, Typed(tast.Variable(place, bound.type, name), bound.term), held)
             into.append(tast.Assign(place, (name,), (typed.node,)))

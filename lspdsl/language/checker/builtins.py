@@ -83,6 +83,12 @@ def call_builtin(
     if not entry:
         title = f"`{name}` cannot take {len(arguments)} arguments"
         raise SpecError.at(span, title, "see the built-ins in the language's manual")
+    if "Iterator" not in entry.tasks:
+        # The library's task may go through an operand twice.
+        arguments = [
+            each if entry.keeps is not None and n >= entry.keeps else drained(context, each)
+            for n, each in enumerate(arguments)
+        ]
     family, first = "any", None
     if arguments:
         first = narrow(context, arguments[0])
@@ -119,6 +125,13 @@ def call_builtin(
         if task.signature.results[0] in NUMBER_TYPES:
             result = retyped(result, counter(result.type))
     return _viewed(result, entry, view_of(first.type) if first else "")
+
+
+def drained(context: Context, items: Typed) -> Typed:
+    """All that is left in an iterator. Any other value stays as it is."""
+    return (
+        call_builtin(context, items.span, "drained", [items]) if is_iterator(items.type) else items
+    )
 
 
 def _copy_of_default_dict(name: str, cell: Typed) -> Typed:

@@ -27,6 +27,7 @@ from lspdsl.language.checker import (
     subscripts,
 )
 from lspdsl.language.checker.annotations import check_size, declared_member
+from lspdsl.language.checker.builtins import drained
 from lspdsl.language.checker.containers import (
     element_type,
     is_container,
@@ -162,7 +163,10 @@ def _name(context: Context, node: ast.Name, expected: Type | None) -> Typed:
         raise unknown_name(context.module, written, "value", ["constant", "member"], names)
     if declared.kind == "constant":
         constant = opaque(replace(context.program.constant(declared), span=node.span))
-        return sharing.share_constant(context, constant, f"the constant {node.span.quoted()}")
+        shared = sharing.share(context, constant)
+        if sharing.is_changed(context, constant.type, shared.type):
+            sharing.note_changed(context, declared.node, node.span)
+        return shared
     if isinstance(context.program.types.declared(declared), SymbolSet):
         return opaque(tast.Constant(node.span, NOTHING, declared_member(declared)))
     return applications.record(context, ast.Call(node.span, node, ()), declared, [expected])
@@ -201,7 +205,7 @@ def _element(context: Context, node: ast.Node, expected: Type | None) -> Typed:
 
 def sequence(context: Context, node: ast.Node, expected: Type | None = None) -> Typed:
     """A list to go through."""
-    return subscripts.drained(context, iterable(context, node, expected))
+    return drained(context, iterable(context, node, expected))
 
 
 def iterable(context: Context, node: ast.Node, expected: Type | None = None) -> Typed:

@@ -21,7 +21,7 @@ from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
 from lspdsl.language.checker import comparisons, operators, records, sharing, subscripts
-from lspdsl.language.checker.builtins import call_builtin
+from lspdsl.language.checker.builtins import call_builtin, drained
 from lspdsl.language.checker.containers import (
     EXTENDED,
     SEQUENCES,
@@ -72,8 +72,10 @@ def call(
             return opaque(tast.MakeRecord(span, type_, Member(EXTENDED, "Above"), ()))
         case "deepcopy", [value]:
             return copied(context, value)
-        case "defaultdict", [factory]:
-            return sharing.default_dict(context, span, factory)
+        case "defaultdict", [factory, *source]:
+            return sharing.default_dict(
+                context, factory, call_builtin(context, span, "dict", source)
+            )
         case "truth value", [value]:
             return coerce(context, value, BOOL)
         case "not none", [value]:
@@ -128,7 +130,7 @@ def _updated(context: Context, span: Span, operator: str, old: Typed, operand: T
     old = present(context, old)
     if tagged := split(context, span, (old, operand), partial(_updated, context, span, operator)):
         return tagged
-    view, operand = view_of(old.type), subscripts.drained(context, loaded(context, operand))
+    view, operand = view_of(old.type), drained(context, loaded(context, operand))
     if operator == "+" and view == "list" and not isinstance(old.type, ListType):
         return call_builtin(context, span, ".extend", [old, operand])
     if operator == "+" and view == "str" and is_array(old.type):

@@ -34,6 +34,7 @@ from lspdsl.language.checker.records import dms_call, factory_of, make_tuple
 from lspdsl.language.checker.subtyping import join, number_rank, pythonic, widened, with_element
 from lspdsl.language.checker.unions import is_union
 from lspdsl.language.desugar.nodes import Shared
+from lspdsl.language.syntax import ast
 
 _BY_POSITION = frozenset([0])
 # How many cells deep the types of a function's parameters tell its versions apart.
@@ -46,17 +47,17 @@ def share(context: Context, typed: Typed) -> Typed:
     return typed if type_ == typed.type else coerce(context, typed, type_)
 
 
-def share_constant(context: Context, typed: Typed, what: str) -> Typed:
-    """A constant is made anew wherever it is read, so a change to it would be lost."""
-    shared = share(context, typed)
-    if shared is not typed:
-        refuse_if_changed(context, typed.span, what)
-    return shared
+def is_changed(context: Context, own: Type, shared: Type) -> bool:
+    """Whether sharing a value has put it in a cell because something may change it."""
+    return own != shared and context.program.heap.changed_sites is not None
 
 
-def refuse_if_changed(context: Context, span: Span, what: str) -> None:
-    if context.program.heap.changed_sites is not None:
-        raise SpecError.at(span, f"{what} may be changed", "change a copy of it")
+def note_changed(context: Context, constant: ast.Node, span: Span) -> None:
+    """A constant is made anew wherever it is read. One that is changed has to be module state."""
+    context.program.findings.state.add(constant)
+    # This stands only if the constant cannot be made module state.
+    title = "this constant may be changed, but is computed from others"
+    raise SpecError.at(span, title, "write it out, or change a copy")
 
 
 def shared_type(context: Context, type_: Type, site: Site, is_owned: bool = False) -> Type:
@@ -120,16 +121,15 @@ def overwrite(context: Context, cell: Typed, value: Typed) -> tast.Assign:
     return tast.Assign(value.span, ("_",), (dms_call("overwrite", cell.type, cell.node, held),))
 
 
-def default_dict(context: Context, span: Span, factory: Typed) -> Typed:
+def default_dict(context: Context, factory: Typed, items: Typed) -> Typed:
     """Reading it may change it, in the middle of an expression. So it is always in a cell."""
+    span, items = items.span, coerce(context, items, working(context, items.type))
     cells = _class_at(context, (span, ()), "defaultdict")
-    empty = context.program.builtin(context, "dict", span=span)
-    empty = coerce(context, empty, working(context, empty.type))
     cells.is_changed = True
     _widen(
-        context, span, cells, empty.type, join(cells.factory or NOTHING, factory.type, context.tags)
+        context, span, cells, items.type, join(cells.factory or NOTHING, factory.type, context.tags)
     )
-    fields = zip((empty, factory), parts(cells.root.held), strict=True)
+    fields = zip((items, factory), parts(cells.root.held), strict=True)
     held = make_tuple(span, [coerce(context, *each).node for each in fields])
     return opaque(dms_call("newCell", cells.root.type, held))
 

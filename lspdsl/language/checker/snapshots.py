@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from lspdsl.core.types import Variant
 from lspdsl.errors import Span
 from lspdsl.language import typed_ast as tast
-from lspdsl.language.analysis.call_graph import CallGraph, callees_in
+from lspdsl.language.call_graph import CallGraph, callees_in
 from lspdsl.language.checker.cells import CellClass, class_of
 from lspdsl.language.checker.context import Snapshot
 

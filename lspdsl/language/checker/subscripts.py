@@ -17,7 +17,7 @@ from lspdsl.core.types import (
 from lspdsl.errors import Span, SpecError, plural
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker import records
-from lspdsl.language.checker.builtins import call_builtin
+from lspdsl.language.checker.builtins import call_builtin, drained
 from lspdsl.language.checker.cells import class_of
 from lspdsl.language.checker.containers import (
     SEQUENCES,
@@ -72,13 +72,6 @@ def elements(context: Context, items: Typed, in_any_order: bool = False) -> Type
 def _as_a_list(context: Context, items: Typed) -> Typed:
     listed = elements(context, items)
     return retyped(listed, ListType(element_type(listed.type), ""))
-
-
-def drained(context: Context, items: Typed) -> Typed:
-    """All that is left in an iterator. Any other value stays as it is."""
-    return (
-        call_builtin(context, items.span, "drained", [items]) if is_iterator(items.type) else items
-    )
 
 
 def element_at(context: Context, span: Span, items: Typed, index: Typed) -> Typed:

@@ -32,6 +32,7 @@ from lspdsl.language.checker.containers import (
     is_iterator,
     is_structure,
     is_table,
+    is_view,
     is_wrapper,
     view_of,
     with_parts,
@@ -126,7 +127,8 @@ def place_in(union: Type, type_: Type) -> int | None:
 
 def is_product(type_: Type) -> bool:
     """Whether it is a tuple, a closure or an iterator, whose fields are the parts of its type."""
-    return is_tuple(type_) or is_iterator(type_) or getattr(type_, "view", "") == CLOSURE
+    is_closure = getattr(type_, "view", "") == CLOSURE
+    return is_tuple(type_) or is_iterator(type_) or is_view(type_) or is_closure
 
 
 def may_be_a_char(source: Type, target: Type) -> bool:

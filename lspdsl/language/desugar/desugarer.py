@@ -92,7 +92,7 @@ class Desugarer:
 
         self._finished.update(roots)
         for root in roots:
-            Resolver(root, function_of, self.findings.live).resolve()
+            Resolver(root, function_of, self.findings).resolve()
             self._state |= root.state
         functions = [function for root in roots for function in root.with_inner()]
         lift(functions, self._state)

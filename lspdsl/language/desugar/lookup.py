@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import ChainMap
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import count
@@ -16,6 +16,7 @@ from lspdsl.language.desugar.nodes import (
     Apply,
     Builtin,
     Closure,
+    Findings,
     Function,
     Invoke,
     Reordered,
@@ -28,6 +29,7 @@ from lspdsl.language.names import Declared, Kind, find
 from lspdsl.language.syntax import ast
 
 _CORE_CALLS = (*DMS_ARITY, "ord", "chr", "asNat")
+_PLAIN_NAMES = ("True", "False", "None", "set", "dict", "list", "Counter", "deque")
 # How many arguments these give the function that they take.
 _ARITIES = {"defaultdict": 0, "functools.reduce": 2, "itertools.accumulate": 2}
 
@@ -47,9 +49,19 @@ def is_computed(module: Module, value: ast.Node) -> bool:
     return False
 
 
+def _is_written_out(value: ast.Node) -> bool:
+    """Whether it means the same in any function, as it names nothing of its module's."""
+    return all(
+        node.text in _PLAIN_NAMES
+        if isinstance(node, ast.Name)
+        else not isinstance(node, ast.Lambda)
+        for node in ast.walk(value)
+    )
+
+
 class ExpressionResolver(ABC):
     def __init__(
-        self, root: Function, function_of: Callable[[Declared], Function], live: Collection[Span]
+        self, root: Function, function_of: Callable[[Declared], Function], findings: Findings
     ) -> None:
         self._root = self._function = root
         self._module = root.module
@@ -58,7 +70,8 @@ class ExpressionResolver(ABC):
         self._numbers = count(1)
         self._constants: dict[Declared, ast.Assign | None] = {}
         # The places at which an iterator has to be as lazy as Python's.
-        self._live, self._kept = live, set[Span]()
+        self._kept = set[Span]()
+        self._findings = findings
 
     def _inner(self, name: str, node: ast.Def | ast.Lambda) -> Function:
         span = node.name.span if isinstance(node, ast.Def) else node.span
@@ -96,7 +109,7 @@ class ExpressionResolver(ABC):
 
     def value(self, node: ast.Node, is_consumed: bool = False) -> ast.Node:
         """`is_consumed` says that an iterator would be used up here, and not kept."""
-        if not (is_consumed or self._module.is_library) or node.span in self._live:
+        if not (is_consumed or self._module.is_library) or node.span in self._findings.live:
             self._kept.add(node.span)
         try:
             resolved = self._value(node)
@@ -168,6 +181,11 @@ class ExpressionResolver(ABC):
         if not declared:
             return idioms.python_value(node, _imported_names(self._module)) or node
         constant = declared.node
+        is_changed = constant in self._findings.state
+        if isinstance(constant, ast.Constant) and is_changed and _is_written_out(constant.value):
+            name = f"{constant.name.text}%state%{declared.module.id}"
+            self._root.state[name] = self.value(constant.value)
+            return replace(node, text=name)
         if isinstance(constant, ast.Constant) and is_computed(declared.module, constant.value):
             return self._computed(node, declared, constant)
         # A computed constant is moved into the body, where a local must not hide what it names.
@@ -185,7 +203,7 @@ class ExpressionResolver(ABC):
             del self._constants[declared]
             self._constants[declared] = replace(assign(name, value), annotation=constant.type)
             self._root.locals.add(name.text)
-            self._root.constants.add(name.text)
+            self._root.constants[name.text] = constant
         return name
 
     def _subscript(self, node: ast.Subscript) -> ast.Subscript:

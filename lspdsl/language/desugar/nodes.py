@@ -31,9 +31,10 @@ class Function:
     body: ast.Block = field(default=(), repr=False)
     locals: set[str] = field(default_factory=set, repr=False)
     # The names that stand for a constant of the module, which is computed on entry.
-    constants: set[str] = field(default_factory=set, repr=False)
+    constants: dict[str, ast.Node] = field(default_factory=dict, repr=False)
     inner: list[Function] = field(default_factory=list, repr=False)
-    # Module state that it declares, with the first values: a changeable default, or its cache.
+    # Module state that it declares, with the first values: a changeable default, its cache,
+    # or a constant that is changed.
     state: dict[str, ast.Node] = field(default_factory=dict, repr=False)
     # Lambda lifting: the outer variables and the module state that it needs, which it takes first.
     captures: tuple[str, ...] = ()
@@ -182,11 +183,13 @@ class Findings:
     sharing: set[ast.Node] = field(default_factory=set)
     # What a loop goes through, where its body may change that.
     live: set[Span] = field(default_factory=set)
+    # The constants that are changed.
+    state: set[ast.Node] = field(default_factory=set)
     # Whether a number is asked if it is an `int` or a `float`.
     tells_numbers_apart: bool = False
 
     def __len__(self) -> int:
-        return len(self.sharing) + len(self.live) + self.tells_numbers_apart
+        return len(self.sharing) + len(self.live) + len(self.state) + self.tells_numbers_apart
 
 
 def refused(span: Span, title: str, hint: str) -> ast.Invalid:

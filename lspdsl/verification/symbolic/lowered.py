@@ -21,7 +21,7 @@ from lspdsl.errors import Span
 from lspdsl.ir.interpreter import Tasks
 from lspdsl.ir.procedures import Branch, Copy, Do, Look, LoweredTask, Node, paths
 from lspdsl.language import typed_ast as tast
-from lspdsl.language.analysis.call_graph import CallGraph
+from lspdsl.language.call_graph import CallGraph
 from lspdsl.verification.symbolic import formulas, numbers
 from lspdsl.verification.symbolic.formulas import (
     COMPARISONS,

@@ -19,7 +19,7 @@ from lspdsl.core.symbols import SymbolSet
 from lspdsl.core.types import INT, NAT, Type, content_of
 from lspdsl.errors import Span
 from lspdsl.language import typed_ast as tast
-from lspdsl.language.analysis.call_graph import CallGraph, callees_in
+from lspdsl.language.call_graph import CallGraph, callees_in
 from lspdsl.language.checker.comparisons import orders_for
 from lspdsl.language.checker.program import Program
 from lspdsl.verification.symbolic.execution import Loop, Round, SymbolicExecutor

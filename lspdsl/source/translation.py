@@ -309,6 +309,8 @@ class _Translator:
                 return self._comprehension(node)
             case ast.Call():
                 return self._call(self._name(node.name.text, is_called=True), node.arguments)
+            case ast.MethodCall(method=ast.Attribute(value=callee, name=ast.CALL)):
+                return self._call(self._value(callee), node.arguments)
             case ast.MethodCall():
                 return self._call(self._value(node.method), node.arguments)
             case ast.Attribute():

@@ -64,8 +64,6 @@ _OPERANDS: dict[str, Type] = {"ord": CHAR, "chr": terms.ANY_NUMBER, "asNat": DIG
 
 
 def call(context: Context, node: ast.Call, expected: Sequence[Type | None]) -> list[Typed]:
-    if isinstance(node, Apply):
-        return _apply(context, node)
     name = node.name.text
     if declared := find(context.module, node.name, ["task"]):
         task = context.program.task(declared)
@@ -187,12 +185,12 @@ def closure(context: Context, node: Closure) -> Typed:
     return opaque(tast.MakeRecord(node.span, type_, member, tuple(fields)))
 
 
-def _apply(context: Context, node: Apply) -> list[Typed]:
+def apply(context: Context, node: Apply) -> list[Typed]:
     """A call of a function that was passed in."""
-    if isinstance(node.name, ast.Name) and node.name.text not in context.scope.names:
-        title = f"{node.name.span.quoted()} is a variable here, and is not bound yet"
-        raise SpecError.at(node.name.span, title, "give the variable another name")
-    held = not_none(context, expressions.value(context, node.name))
+    if isinstance(node.callee, ast.Name) and node.callee.text not in context.scope.names:
+        title = f"{node.callee.span.quoted()} is a variable here, and is not bound yet"
+        raise SpecError.at(node.callee.span, title, "give the variable another name")
+    held = not_none(context, expressions.value(context, node.callee))
     if held.type == NOTHING:
         return [held]
     tagged = split(
@@ -203,8 +201,8 @@ def _apply(context: Context, node: Apply) -> list[Typed]:
 
 def _call_held(context: Context, node: Apply, held: Typed) -> list[Typed]:
     if not (function := context.program.instances.closure_function(held.type)):
-        title = f"{node.name.span.quoted()} is {describe(held.type)}, and cannot be called"
-        raise SpecError.at(node.name.span, title, "give the variable another name")
+        title = f"{node.callee.span.quoted()} is {describe(held.type)}, and cannot be called"
+        raise SpecError.at(node.callee.span, title, "give the variable another name")
     (member,) = cast(Variant, held.type).cases
     first, later = records.shared(context, held.node)
     count = len(function.captures)

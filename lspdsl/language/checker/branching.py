@@ -7,6 +7,7 @@ from lspdsl.core.types import (
     Type,
 )
 from lspdsl.language.desugar.nodes import (
+    Apply,
     Builtin,
     Invoke,
 )
@@ -62,6 +63,6 @@ def _ends_in_call(node: ast.Node) -> bool:
             return _ends_in_call(node.operands[-1])
         case ast.Conditional():
             return _ends_in_call(node.then) or _ends_in_call(node.otherwise)
-    return isinstance(node, Invoke) or (
+    return isinstance(node, Invoke | Apply) or (
         isinstance(node, ast.Call) and node.name.text not in ("ord", "chr")
     )

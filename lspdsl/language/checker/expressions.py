@@ -53,7 +53,7 @@ from lspdsl.language.checker.remainders import as_symbol, note_remainder
 from lspdsl.language.checker.symbol_sets import is_symbol_set, listed
 from lspdsl.language.checker.unions import is_union
 from lspdsl.language.desugar.idioms import is_lazy
-from lspdsl.language.desugar.nodes import Builtin, Closure, Invoke, Shared
+from lspdsl.language.desugar.nodes import Apply, Builtin, Closure, Invoke, Shared
 from lspdsl.language.names import find, unknown_name
 from lspdsl.language.syntax import ast
 
@@ -82,7 +82,7 @@ def _value(context: Context, node: ast.Node, expected: Type | None) -> Typed:
             return _display(context, node, expected)
         case ast.Comprehension():
             return _comprehension(context, node, expected)
-        case ast.Call() | Invoke():
+        case ast.Call() | Invoke() | Apply():
             return calls.as_one(several(context, node, [expected]))
         case Builtin():
             return applications.builtin(context, node)
@@ -126,6 +126,8 @@ def several(context: Context, node: ast.Node, expected: Sequence[Type | None]) -
     """The values of `a, b`, or of a call. A call that has not just one result stays one node."""
     if isinstance(node, Invoke):
         return applications.invoke(context, node, expected)
+    if isinstance(node, Apply):
+        return applications.apply(context, node)
     if isinstance(node, ast.Call):
         return applications.call(context, node, expected)
     has_star = any(isinstance(item, ast.Starred) for item in ast.items_of(node))

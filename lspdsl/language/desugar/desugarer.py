@@ -100,13 +100,14 @@ class Desugarer:
         for function in functions:
             is_known = function.source in self.findings.sharing
             function.root.is_sharing |= is_known or any(map(_needs_cells, ast.walk(*function.body)))
+        has_hidden_calls = any(each.is_passed and each.has_effects for each in functions)
         # Normalising shows which functions share, and those are normalised with more care.
         pending = functions
         while pending:
             _spread_sharing(functions)
             was_sharing = {function for function in functions if function.is_sharing}
             for function in pending:
-                normaliser = Normaliser(function, self.findings)
+                normaliser = Normaliser(function, self.findings, has_hidden_calls)
                 function.entry, function.body = map(normaliser.block, resolved[function])
             find_owned([each for each in functions if not each.module.is_library])
             _spread_sharing(functions)

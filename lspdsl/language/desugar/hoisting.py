@@ -35,7 +35,9 @@ ATOMS = (ast.Literal, ast.Text, ast.Decimal, Default, ast.Invalid)
 
 
 class ExpressionNormaliser(ABC):
-    def __init__(self, function: Function, findings: Findings) -> None:
+    def __init__(self, function: Function, findings: Findings, has_hidden_calls: bool) -> None:
+        """`has_hidden_calls` is set if an iterator or a `defaultdict` may change things."""
+        self._has_hidden_calls = has_hidden_calls
         self._function, self._findings = function, findings
         self._out: list[ast.Node] = []
         self._numbers = count(1)
@@ -136,7 +138,7 @@ class ExpressionNormaliser(ABC):
         for node in nodes:
             with self._collecting() as before:
                 value = self.value(node)
-                if self._names_calls and _may_change_another(value, node, nodes):
+                if self._names_calls and self._may_change_another(value, node, nodes):
                     value = self._kept(value, set())
             if before:
                 rebound = set(_names_rebound(before))
@@ -144,6 +146,25 @@ class ExpressionNormaliser(ABC):
             self._out += before
             values.append(value)
         return tuple(values)
+
+    def _may_change_another(
+        self, value: ast.Node, written: ast.Node, operands: Sequence[ast.Node]
+    ) -> bool:
+        """Whether evaluating one operand may change a container that another stands for."""
+        others = [each for each in operands if each is not written and not isinstance(each, ATOMS)]
+        names = {each.text for each in others if isinstance(each, ast.Name)}
+        for node in ast.walk(value) if others else ():
+            match node:
+                case Invoke() | Closure() if node.function.has_effects:
+                    return True
+                # A `defaultdict` grows when it is read.
+                case ast.Subscript(value=ast.Name(text=name)) if name in names:
+                    return True
+                case Apply():
+                    return True
+                case ast.Name() if self._has_hidden_calls and node is not value:
+                    return True
+        return False
 
     def _kept(self, value: ast.Node, rebound: set[str]) -> ast.Node:
         """A name is read late, as Python then sees the changes to its list too."""
@@ -240,22 +261,6 @@ class ExpressionNormaliser(ABC):
 
 def _captures(node: Invoke | Closure) -> tuple[ast.Node, ...]:
     return tuple(ast.Name(node.span, name) for name in node.function.captures)
-
-
-def _may_change_another(value: ast.Node, written: ast.Node, operands: Sequence[ast.Node]) -> bool:
-    """Whether evaluating one operand may change a container that another stands for."""
-    others = [each for each in operands if each is not written and not isinstance(each, ATOMS)]
-    names = {each.text for each in others if isinstance(each, ast.Name)}
-    for node in ast.walk(value) if others else ():
-        match node:
-            case Apply():
-                return True
-            case Invoke() | Closure() if node.function.has_effects:
-                return True
-            # A `defaultdict` grows when it is read.
-            case ast.Subscript(value=ast.Name(text=name)) if name in names:
-                return True
-    return False
 
 
 def _names_rebound(block: Sequence[ast.Node]) -> Iterator[str]:

@@ -129,6 +129,10 @@ class ExpressionResolver(ABC):
                 return self._call(node)
             case ast.MethodCall(method=ast.Attribute(value=ast.Text(text=text), name="format")):
                 return self._value(idioms.interpolation(node, text, node.arguments))
+            case ast.MethodCall(method=ast.Attribute(value=callee, name=ast.CALL)):
+                return Apply(
+                    node.span, self.value(callee), tuple(map(self._argument, node.arguments))
+                )
             case ast.MethodCall(method=method):
                 return self._method(node, method.value, method.name, node.arguments)
             case ast.Attribute():

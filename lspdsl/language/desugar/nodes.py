@@ -125,8 +125,12 @@ class Invoke(ast.Node):
     arguments: tuple[ast.Node, ...]
 
 
-class Apply(ast.Call):
-    """A call of the function that a variable holds."""
+@dataclass(frozen=True, eq=False)
+class Apply(ast.Node):
+    """A call of a function that is a value."""
+
+    callee: ast.Node
+    arguments: tuple[ast.Node, ...]
 
 
 @dataclass(frozen=True, eq=False)

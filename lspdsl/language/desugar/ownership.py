@@ -90,7 +90,7 @@ class _Uses:
                     self._keep(each) if node.keeps(position) else self._read(each)
             case Invoke():
                 self._lend(node.function, node.arguments)
-            case ast.Call() if type(node) is ast.Call:
+            case ast.Call():
                 for position, each in enumerate(node.arguments):
                     self._keep(each) if self._stores(node, position) else self._read(each)
             case ast.Conditional():

@@ -74,7 +74,7 @@ class _Uses:
                     self._use(first, loop)
                 if node.changes and node.keeps(1):
                     self._flow(self._places(first, 1), self._places(node.arguments[-1]))
-            case ast.Call() if not node.name.text[0].islower() or "%" not in node.name.text:
+            case ast.Call():
                 self._note(self.linked, node.arguments, loop)
             case ast.Match():
                 self._note(self.linked, ast.items_of(node.subject), loop)

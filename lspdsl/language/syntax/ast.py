@@ -11,6 +11,9 @@ from typing import Any, TypeVar
 from lspdsl.core.symbols import Symbol
 from lspdsl.errors import Diagnostic, Span
 
+# The method that calls a value itself, as in `steps[0](x)`.
+CALL = "()"
+
 _Node = TypeVar("_Node", bound="Node")
 
 

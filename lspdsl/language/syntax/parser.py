@@ -172,7 +172,7 @@ def _call(span: Span, callee: Node, arguments: tuple[Node, ...]) -> Node:
         return ast.Call(span, callee, arguments)
     if isinstance(callee, ast.Attribute):
         return ast.MethodCall(span, callee, arguments)
-    return _refused(callee.span, "only a name or a method can be called", "define it with `def`")
+    return ast.MethodCall(span, ast.Attribute(callee.span, callee, ast.CALL), arguments)
 
 
 def _keyword(span: Span, name: Node, value: Node) -> Node:

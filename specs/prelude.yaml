@@ -97,6 +97,9 @@ transposed: {any: builtins.transposed}
 ascending: {set: sets.ascending, is: list}
 item or default: {any: dicts.item_or_default, keeps: 0}
 next of iterator: {Iterator: builtins.first, keeps: 1}
+is: {any: identity.is_same, keeps: 0}
+resize: {Array: identity.ArrayResized, Table: identity.TableResized, changes: only}
+unshared: {any: identity.unshared, keeps: 0}
 moves on: {Iterator: iterators.moves_on}
 current: {Iterator: iterators.current}
 drained: {Iterator: iterators.drained, is: list}

@@ -8,7 +8,6 @@ import lspdsl
 from lspdsl.compiler.project import load_project
 from tests.language.cpython import as_spec, in_cpython, in_lspdsl, on_the_spec
 
-KEPT = "a constant, a default or a cached result"
 AROUND = """
 from collections import defaultdict
 from copy import deepcopy
@@ -26,23 +25,23 @@ def single(n: int) -> list[int]:
 def f(xs: list[int]) -> list[int]:
 """
 REFUSED = [
-    ("g = [xs[:]]\nfor row in g: row += [2]\nreturn g[0]", "may have changed `g`"),
-    ("g = deepcopy([xs] * 2)\ng[0].append(1)\nreturn g[1]", "may have changed `g`"),
-    ("def g(a, b): return [a, b]\nreturn g(b=xs.pop(), a=xs.pop())", "out of order"),
-    ("g = [[1], [2]]\ng[-1].append(g.pop()[0])\nreturn g[0]", "looked up already"),
-    ("g = [[1], [2]]\ng[-1][0] += g.pop()[0]\nreturn g[0]", "looked up already"),
-    ("def g():\n    nonlocal xs\n    xs = [5]\n    return 2\nxs.append(g())\nreturn xs", "again"),
-    ("def g(h):\n    nonlocal xs\n    xs = [5]\n    return h()\nreturn g(lambda: xs)", "again"),
-    ("ys = primes()\nys.append(5)\nreturn primes()", KEPT),
-    ("single(1).append(2)\nreturn single(1)", KEPT),
-    ("def g(acc=[]): return acc\ng().append(2)\nreturn g()", KEPT),
-    ("def g(acc=[]):\n    acc += [1]\n    return acc[:]\ng()\nreturn g()", KEPT),
-    ("ys = []\nys += (x for x in xs if x not in ys)\nreturn ys", "generator reads `ys`"),
     ("xs.sort(key=lambda x: len(xs) * x)\nreturn xs", "being sorted"),
-    ("@lru_cache(maxsize=1)\ndef g(n): xs.append(n)\ng(1)\nreturn xs", "forgets answers"),
-    ("d = defaultdict(int)\nd = {1: 1}\nreturn [d[2]]", "`defaultdict` cannot"),
+    ("d = defaultdict(int)\nreturn list(d | {1: 2})", "would lose the default"),
+    ("g = []\ng.append(g)\nreturn [g == g]", "containers of its own kind"),
 ]
 ACCEPTED = [
+    "g = [xs[:]]\nfor row in g: row += [2]\nreturn g[0]",
+    "def g(a, b): return [a, b]\nreturn g(b=xs.pop(), a=xs.pop())",
+    "g = [[1], [2]]\ng[-1].append(g.pop()[0])\nreturn g[0]",
+    "g = [[1], [2]]\ng[-1][0] += g.pop()[0]\nreturn g[0]",
+    "def g():\n    nonlocal xs\n    xs = [5]\n    return 2\nxs.append(g())\nreturn xs",
+    "def g(h):\n    nonlocal xs\n    xs = [5]\n    return h()\nreturn g(lambda: xs)",
+    "ys = primes()\nys.append(5)\nreturn primes()",
+    "single(1).append(2)\nreturn single(1)",
+    "def g(acc=[]): return acc\ng().append(2)\nreturn g()",
+    "def g(acc=[]):\n    acc += [1]\n    return acc[:]\ng()\nreturn g()",
+    "ys = []\nys += (x for x in xs if x not in ys)\nreturn ys",
+    "@lru_cache(maxsize=1)\ndef g(n): xs.append(n)\ng(1)\nreturn xs",
     "return [*xs, xs.pop()]",
     "def g(a, b): return [a, b]\nreturn g(b=xs[0], a=len(xs))",
     "n = 1\ndef g(k):\n    nonlocal n\n    n += k\n    return n\nreturn [g(g(2)), n]",

@@ -9,16 +9,13 @@ from benchmarks.random_programs import AGREES, FAULTS, as_file, in_cpython, tria
 from tests.language.body_generator import FEATURES, random_arguments, random_source
 from tests.language.cpython import ENDLESS, FAILS
 
-# Those that the front end is held to.
-SUPPORTED = ()
-
 
 @pytest.mark.parametrize("part", range(4))
 def test_random_bodies(thorough, part):
-    seeds = range(part, 2000 if thorough else 32, 4)
-    trials = [trial(seed, SUPPORTED, is_lowered=seed % 8 < 4) for seed in seeds]
+    seeds = range(part, 2000 if thorough else 80, 4)
+    trials = [trial(seed, FEATURES, is_lowered=seed % 16 < 4) for seed in seeds]
     assert not [as_file(each) for each in trials if each.verdict.kind in FAULTS]
-    assert sum(each.verdict.kind == AGREES for each in trials) >= len(seeds) / 2
+    assert sum(each.verdict.kind == AGREES for each in trials) >= 0.8 * len(seeds)
 
 
 @pytest.mark.parametrize("feature", FEATURES)

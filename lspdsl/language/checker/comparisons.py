@@ -25,8 +25,11 @@ from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
 from lspdsl.language.checker.builtins import call_builtin
 from lspdsl.language.checker.calls import as_one, call_task
+from lspdsl.language.checker.cells import class_of
 from lspdsl.language.checker.containers import (
+    content_in,
     element_type,
+    is_changeable,
     is_character,
     is_container,
     is_iterator,
@@ -43,6 +46,7 @@ from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.operators import as_number, on_symbols, one_kind, refuse_bare_digits
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, field, is_member, shared
+from lspdsl.language.checker.sharing import share
 from lspdsl.language.checker.subtyping import fits, join, number_rank
 from lspdsl.language.checker.unions import is_tagged, is_union, kind_of
 
@@ -108,15 +112,18 @@ def as_condition(context: Context, typed: Typed) -> Typed:
 
 
 def identity(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
-    """`is`, for `None`, `True` and `False`. Other values have no identity."""
+    """`is`. Numbers, texts and tuples have no identity that Python promises."""
     if right.type == optional(NOTHING) or left.type == NOTHING:
         if is_optional(left.type) and left.type != right.type:
             return opaque(is_member(left.node, NONE))
         if left.type == NOTHING:
             return as_condition(context, left)
         return settled(left, span, left.type == right.type)
+    if all(is_changeable(content_in(side.type)) for side in (left, right)):
+        return _same_container(context, span, left, right)
     if not (isinstance(right.node, tast.Constant) and fits(right.type, BOOL)):
-        raise SpecError.at(span, "`is` goes with `None`, `True` or `False`", "write `==`")
+        title = "`is` goes with `None`, `True`, `False`, lists, dicts and sets"
+        raise SpecError.at(span, title, "write `==`")
     if is_optional(left.type) and not fits(left.type, optional(BOOL)):
         first, later = shared(context, left.node)
         inside = identity(context, span, opaque(field(later, SOME, 0)), right)
@@ -130,6 +137,17 @@ def identity(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
     if isinstance(left.type, SymbolSet) and (left.type & BOOL).size:
         return on_symbols(span, BOOL, "==", left, right)
     return settled(left, span, False)
+
+
+def _same_container(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
+    if context.function and not context.function.is_sharing:
+        context.program.findings.sharing.add(context.function.root.source)
+        raise SpecError.at(span, "`is` cannot compare containers here", "write `==`")
+    left, right = share(context, left), share(context, right)
+    # Both need a cell, though only one is written to.
+    for side in left, right:
+        class_of(side.type).is_changed = True
+    return call_builtin(context, span, "is", [left, right])
 
 
 def membership(span: Span, operand: Typed, symbols: SymbolSet) -> Typed:

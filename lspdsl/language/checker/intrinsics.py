@@ -1,6 +1,6 @@
 """The few built-ins that the checker works out itself, as they depend on types alone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import cast
 
@@ -14,6 +14,8 @@ from lspdsl.core.types import (
     ListType,
     Type,
     Variant,
+    holds_cells,
+    is_cell,
     is_tuple,
     parts,
 )
@@ -39,7 +41,6 @@ from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.conversions import (
     by_tag,
     coerce,
-    copied,
     loaded,
     none_of,
     present,
@@ -54,6 +55,7 @@ from lspdsl.language.syntax import ast
 
 # The Python types that a value of ours is an instance of.
 _NUMBERS = {"Nat": 0, "Int": 1, "int": 1}
+_CELL_TESTS: dict[str, Callable[[Type], bool]] = {"Cell": is_cell, "HoldsCells": holds_cells}
 _ALIASES = {"Sequence": SEQUENCES, "Iterable": (*SEQUENCES, "dict", "set"), "frozenset": ()}
 
 
@@ -71,7 +73,7 @@ def call(
             type_ = with_parts(context.program.library_type(EXTENDED), [NOTHING])
             return opaque(tast.MakeRecord(span, type_, Member(EXTENDED, "Above"), ()))
         case "deepcopy", [value]:
-            return copied(context, value)
+            return sharing.deep_copy(context, value)
         case "defaultdict", [factory, *source]:
             return sharing.default_dict(
                 context, factory, call_builtin(context, span, "dict", source)
@@ -183,6 +185,8 @@ def of_its_kinds(
 
 
 def _is_of(context: Context, type_: Type, names: Sequence[ast.Text], is_exact: bool) -> bool:
+    if context.module.is_runtime and (test := _CELL_TESTS.get(names[0].text)):
+        return test(type_)
     type_, written = content_in(type_), {name.text.rpartition(".")[2] for name in names}
     if type_ == RATIO and len(written & {"int", "float"}) == 1 and not context.module.is_library:
         context.program.findings.tells_numbers_apart = True

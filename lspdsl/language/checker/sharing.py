@@ -10,6 +10,7 @@ from lspdsl.core.symbols import NOTHING
 from lspdsl.core.types import (
     Type,
     Variant,
+    holds_cells,
     is_cell,
     is_tuple,
     parts,
@@ -19,6 +20,7 @@ from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.cells import CellClass, Site, class_of
 from lspdsl.language.checker.containers import (
+    content_in,
     element_type,
     is_changeable,
     is_structure,
@@ -27,10 +29,10 @@ from lspdsl.language.checker.containers import (
     with_parts,
 )
 from lspdsl.language.checker.context import Context, Typed, opaque
-from lspdsl.language.checker.conversions import coerce, working
+from lspdsl.language.checker.conversions import coerce, copied, working
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.range_test import narrow
-from lspdsl.language.checker.records import dms_call, factory_of, make_tuple
+from lspdsl.language.checker.records import after, dms_call, factory_of, make_tuple, shared
 from lspdsl.language.checker.subtyping import join, number_rank, pythonic, widened, with_element
 from lspdsl.language.checker.unions import is_union
 from lspdsl.language.desugar.nodes import Shared
@@ -47,9 +49,9 @@ def share(context: Context, typed: Typed) -> Typed:
     return typed if type_ == typed.type else coerce(context, typed, type_)
 
 
-def is_changed(context: Context, own: Type, shared: Type) -> bool:
+def is_changed(context: Context, own: Type, held: Type) -> bool:
     """Whether sharing a value has put it in a cell because something may change it."""
-    return own != shared and context.program.heap.changed_sites is not None
+    return own != held and context.program.heap.changed_sites is not None
 
 
 def note_changed(context: Context, constant: ast.Node, span: Span) -> None:
@@ -132,6 +134,20 @@ def default_dict(context: Context, factory: Typed, items: Typed) -> Typed:
     fields = zip((items, factory), parts(cells.root.held), strict=True)
     held = make_tuple(span, [coerce(context, *each).node for each in fields])
     return opaque(dms_call("newCell", cells.root.type, held))
+
+
+def deep_copy(context: Context, value: Typed) -> Typed:
+    """The copy's containers are of the same classes, so they get cells if either's are changed."""
+    if context.program.heap.changed_sites is None or not holds_cells(
+        *parts(content_in(value.type))
+    ):
+        return coerce(context, copied(context, value), value.type)
+    first, later = shared(context, value.node)
+    whole = tast.MakeList(value.span, ListType(value.type), (first,))
+    test = context.program.builtin(context, "unshared", opaque(whole))
+    return opaque(
+        after(test.node, coerce(context, copied(context, opaque(later)), value.type).node)
+    )
 
 
 # Variables that functions share

@@ -252,6 +252,10 @@ class ExpressionNormaliser(ABC):
         """Gives the call's result."""
         first, *others = self._each(call.arguments)
         receiver = self._variable(first)
+        keys = (each for each in ast.walk(*others) if isinstance(each, Closure))
+        if call.name == ".sort" and any(receiver.text in each.function.captures for each in keys):
+            title = f"this reads {receiver.span.quoted()} while it is being sorted"
+            return self.named(refused(call.span, title, "use `sorted`"))
         result = self.fresh(call.span) if call.entry and call.entry.has_result else None
         target = ast.Tuple(call.span, (receiver, result)) if result else receiver
         call = replace(call, arguments=(receiver, *others))

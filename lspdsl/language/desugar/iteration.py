@@ -153,21 +153,23 @@ def _with_a_cursor(
     yield ast.While(node.span, goes_on, (*head, *node.body), node.otherwise)
 
 
-def one_by_one(call: Builtin, fresh: Fresh) -> Iterator[ast.Node]:
-    """`xs.extend(generator)` takes each element as it comes, which shows if that reads `xs`."""
-    match call.arguments:
-        case (receiver, items) if call.name in (".extend", ".update") and is_lazy(items):
-            parts = (each for each in ast.walk(items) if isinstance(each, ast.Comprehension))
-            read = _read_late(receiver, is_inside=False)
-            if any(read & _read_late(each, is_inside=False) for each in parts):
-                item, span = fresh(items.span), call.span
-                if not isinstance(receiver, ast.Name):
-                    yield assign(kept := fresh(receiver.span), receiver)
-                    receiver = kept
-                one = replace(call, arguments=(receiver, ast.List(span, (item,))))
-                yield ast.For(span, item, items, (ast.Evaluate(span, one),))
-                return
-    yield call
+def one_by_one(
+    receiver: ast.Node, items: ast.Node, fresh: Fresh, add: Callable[[ast.Node, ast.Node], ast.Node]
+) -> ast.Block:
+    """`xs.extend(generator)` takes each element as it comes, which shows if that reads `xs`.
+
+    `add` makes the statement that adds a list. If nothing could show, this gives no statements.
+    """
+    generators = (each for each in ast.walk(items) if isinstance(each, ast.Comprehension))
+    read = _read_late(receiver, is_inside=False)
+    if not is_lazy(items) or not any(read & _read_late(n, is_inside=False) for n in generators):
+        return ()
+    item, steps = fresh(items.span), list[ast.Node]()
+    if not isinstance(receiver, ast.Name):
+        steps.append(assign(kept := fresh(receiver.span), receiver))
+        receiver = kept
+    body = (add(receiver, ast.List(items.span, (item,))),)
+    return *steps, ast.For(items.span, item, items, body)
 
 
 def comprehension(node: ast.Comprehension, made: ast.Name) -> tuple[ast.Block, ast.Node]:

@@ -29,6 +29,8 @@ from lspdsl.language.names import Declared, Kind, find
 from lspdsl.language.syntax import ast
 
 _CORE_CALLS = (*DMS_ARITY, "ord", "chr", "asNat")
+# What `specs/python/` can call besides.
+_RUNTIME_CALLS = ("unordered", "resize", "loop_start", "loop_goes_on", "loop_place", "loop_item")
 _PLAIN_NAMES = ("True", "False", "None", "set", "dict", "list", "Counter", "deque")
 # How many arguments these give the function that they take.
 _ARITIES = {"defaultdict": 0, "functools.reduce": 2, "itertools.accumulate": 2}
@@ -276,7 +278,7 @@ class ExpressionResolver(ABC):
         return idioms.unsupported(name) or node
 
     def _builtin_named(self, name: str) -> str | None:
-        if self._module.is_runtime and (name == "unordered" or name.startswith("loop_")):
+        if self._module.is_runtime and name in _RUNTIME_CALLS:
             return name.replace("_", " ")
         return idioms.FUNCTIONS.get(name) or prelude.names().get(name)
 

@@ -26,6 +26,13 @@ class Normaliser(ExpressionNormaliser):
         match node:
             case ast.Assign(value=ast.Node() as value):
                 return self._assignment(node, value)
+            case ast.Update(operator="+") if steps := iteration.one_by_one(
+                node.target,
+                node.value,
+                self.fresh,
+                lambda xs, ys: replace(node, target=xs, value=ys),
+            ):
+                return self._out.extend(self.block(steps))
             case ast.Update():
                 return self._update(node)
             case ast.Delete():
@@ -33,9 +40,7 @@ class Normaliser(ExpressionNormaliser):
                     self._store("del {}", target)
                 return None
             case ast.Evaluate(value=Builtin() as call) if call.changes:
-                for each in iteration.one_by_one(call, self.fresh):
-                    self._change(each) if isinstance(each, Builtin) else self._statement(each)
-                return None
+                return self._changing_call(call)
             case ast.For():
                 for each in iteration.loop(node, self.fresh, self._findings.live):
                     self._loop(each) if isinstance(each, ast.For) else self._statement(each)
@@ -52,6 +57,18 @@ class Normaliser(ExpressionNormaliser):
             case _:
                 made = self._children(node)
         return self._out.append(made)
+
+    def _changing_call(self, call: Builtin) -> None:
+        def adding(*arguments: ast.Node) -> ast.Node:
+            return ast.Evaluate(call.span, replace(call, arguments=arguments))
+
+        match call:
+            case Builtin(name=".extend" | ".update", arguments=(receiver, items)) if (
+                steps := iteration.one_by_one(receiver, items, self.fresh, adding)
+            ):
+                self._out += self.block(steps)
+            case _:
+                self._change(call)
 
     def _if(self, node: ast.If) -> ast.If:
         first, *others = node.arms

@@ -110,6 +110,8 @@ class _Uses:
                     self._bind(name, None)
                 self._read(node.guard)
                 self._each(node.body)
+            case ast.Comparison() if _asks_for_identity(node):
+                self._each(node.operands)
             case _ if isinstance(node, _READERS):
                 self._read(*ast.children(node))
             case _:
@@ -173,6 +175,13 @@ class _Uses:
             isinstance(each, ast.Name) and each.text in variables
             for each in ast.walk(*ast.items_of(written))
         )
+
+
+def _asks_for_identity(node: ast.Comparison) -> bool:
+    is_fixed = any(
+        isinstance(n, ast.Literal) or getattr(n, "name", "") == "None" for n in node.operands
+    )
+    return not is_fixed and any(each.startswith("is") for each in node.operators)
 
 
 def _is_new(value: ast.Node | None) -> bool:

@@ -1,0 +1,39 @@
+# Whether two containers are one. The machine compares nothing, so this changes the size that one
+# claims to have, looks whether the other's has changed too, and changes it back.
+import array, int, table
+
+task ArrayResized[T](a: Array[T], by: Int) -> Array[T]:
+    match a:
+        case Array(trie, first, size): return Array(trie, first, ToNat(size + by))
+
+task TableResized[K, V](t: Table[K, V], by: Int) -> Table[K, V]:
+    match t:
+        case Table(trie, order, size, insertions, removals):
+            return Table(trie, order, ToNat(size + by), insertions, removals)
+
+def is_same(a, b):
+    size = len(b)
+    resize(a, 1)
+    has_grown = len(b) != size
+    resize(a, -1)
+    return has_grown
+
+# Python's `deepcopy` keeps what is shared inside a value shared. Ours would not, so it fails there.
+def unshared(parts):
+    if isEmpty(parts):
+        return None
+    first = read(parts)
+    if not isinstance(first, HoldsCells):
+        return None
+    if isinstance(first, Cell):
+        sizes = [len(part) + 1 for part in parts]
+        for part in parts:
+            resize(part, 1)
+        if [len(part) for part in parts] != sizes:
+            fail "deepcopy cannot copy a value that holds one container twice"
+        for part in parts:
+            resize(part, -1)
+    return unshared([inner for part in parts for inner in _contents(part)])
+
+def _contents(part):
+    return part.values() if isinstance(part, dict) else part

@@ -1,0 +1,174 @@
+"""Second names, closures, lazy iterators and values of mixed types mean what they do in CPython."""
+
+from textwrap import dedent, indent
+
+import pytest
+
+import lspdsl
+from lspdsl.compiler.project import load_project
+from lspdsl.core.types import holds_cells
+from lspdsl.language import typed_ast as tast
+from lspdsl.verification.translation_validation import Verdict
+from tests.language.cpython import in_cpython, in_lspdsl, on_the_spec
+
+HEAD = """
+from collections import Counter, defaultdict
+from copy import deepcopy
+from functools import lru_cache
+from itertools import accumulate
+
+def f(xs: list[int], s: str) -> str:
+"""
+ARGUMENTS = [3, 1, 4, 1], "a(b)a"
+
+SHARED = {
+    "repeated rows": "g = [[0] * 2] * 2\ng[0][1] = xs[0]\nreturn str(g)",
+    "passed twice": "def move(a, b): a.append(b.pop(0))\nmove(xs, xs)\nreturn str(xs)",
+    "a row that outlives its dict": """
+        d = {0: [1]}
+        row, popped = d[0], d.popitem()[1]
+        row.append(2)
+        return str(popped)""",
+    "a wider value through a second name": "ys = xs\nys[0] = None\nreturn str(xs)",
+    "a queue that grows in its loop": """
+        queue = same = xs[:1]
+        for n in queue:
+            if n: same.append(n - 1)
+        return str(queue)""",
+    "a trie of dicts": """
+        root = {}
+        for word in s, s[:3], "b":
+            node = root
+            for c in word: node = node.setdefault(c, {})
+            node["end"] = True
+        return str(["end" in root["b"], "end" in root["a"], len(root["a"]["("]["b"])])""",
+    "identity": "g = [xs, xs[:], xs]\nreturn str([g[0] is g[1], g[0] is g[2], xs is not g[1]])",
+    "a deep copy": "g = [xs, [5]]\nh = deepcopy(g)\nh[0].pop()\nreturn str([g, h])",
+    "a set in ascending order": "return str([x for x in {9, *xs}])",
+}
+CLOSURES = {
+    "two counters": """
+        def counter():
+            n = 0
+            def tick():
+                nonlocal n
+                n += 1
+                return n
+            return tick
+        a, b = counter(), counter()
+        return str([a(), a(), b()])""",
+    "late and early binding": """
+        late, early = [lambda: x for x in xs], [lambda x=x: x for x in xs]
+        return str([late[0](), early[0]()])""",
+    "a table of functions": """
+        ops = {"a": lambda n: n + 1, "b": lambda n: n * 2}
+        return str([ops[c](5) for c in s if c in ops])""",
+    "a factory runs on a miss only": """
+        ids = defaultdict(lambda: len(ids))
+        def number(table, c): return table[c]
+        return str([number(ids, c) for c in s])""",
+    "a cache that forgets": """
+        calls = []
+        @lru_cache(maxsize=2)
+        def seen(n): calls.append(n)
+        for n in xs + xs: seen(n)
+        return str(calls)""",
+}
+ITERATORS = {
+    "kept in a name": "it = iter(xs)\nreturn str([next(it), sum(a * b for a, b in zip(it, it))])",
+    "left halfway": """
+        for x in (xs.pop() for _ in range(2) for _ in range(2)): break
+        return str(xs)""",
+    "reads a variable late": """
+        k, out = 1, []
+        for x in accumulate(xs, lambda a, b: a + b * k):
+            k += 1
+            out.append(x)
+        return str(out)""",
+    "runs after an earlier operand": "it = (xs.pop() for _ in s[:2])\nreturn str([xs, list(it)])",
+    "a view": "d = {1: 1}\nkeys = d.keys()\nd[2] = 2\nreturn str([len(keys), sum(keys)])",
+}
+TAGS = {
+    "a text or a number": 'return " ".join(map(str, ["odd" if x % 2 else x for x in xs]))',
+    "a position or False": """
+        def place(x):
+            for i, y in enumerate(xs):
+                if y == x: return i
+            return False
+        return str([place(3) is False, place(7) is False, place(7) == 0, place(4) + 1])""",
+    "a bool among numbers": "xs.append(xs[0] > 0)\nreturn str(xs)",
+    "nested lists": """
+        def depth(x): return 1 + max(map(depth, x), default=0) if isinstance(x, list) else 0
+        stack = [[]]
+        for c in s:
+            if c == "(": stack.append([])
+            elif c == ")": stack[-2].append(stack.pop())
+            else: stack[-1].append(c)
+        return str([depth(stack), depth([1, [2, [3]]])])""",
+    "infinity and floats": """
+        numbers = [1, 2.5, float("inf")]
+        return str([isinstance(n, float) for n in numbers])""",
+    "a Counter or a dict": """
+        counts = {}
+        for _ in xs: counts = Counter(s)
+        counts.update({"a": 1})
+        return str(counts["a"])""",
+}
+BODIES = SHARED | CLOSURES | ITERATORS | TAGS
+
+
+def source_of(body, name="f"):
+    return HEAD.replace("def f", f"def {name}") + indent(dedent(body).strip(), "    ") + "\n"
+
+
+def as_spec(source):
+    return source.replace("\ndef f", "\ntask f")
+
+
+@pytest.mark.parametrize("name", BODIES)
+def test_it_agrees_with_cpython(project, name):
+    source = source_of(BODIES[name])
+    loaded = load_project(project.write(as_spec(source)).specs)
+    expected = in_cpython(source, "f", ARGUMENTS)
+    assert expected not in ("fails", "endless")
+    assert in_lspdsl(loaded, on_the_spec(loaded), "f", ARGUMENTS) == expected
+
+
+def test_the_networks_agree_and_the_lowering_is_proved(project):
+    names = "a trie of dicts", "two counters", "kept in a name", "a position or False", "identity"
+    sources = {f"f{n}": source_of(BODIES[name], f"f{n}") for n, name in enumerate(names)}
+    build = project.write("".join(map(as_spec, sources.values()))).build()
+    for name, source in sources.items():
+        assert build.call(name, *ARGUMENTS) == in_cpython(source, name, ARGUMENTS)
+    tasks = lspdsl.verify(build, tries=5).details["tasks"]
+    assert {task["lowering"] for task in tasks.values()} == {Verdict.PROVED.value}
+
+
+def test_a_deep_copy_of_shared_rows_fails_and_gives_no_wrong_answer(project):
+    project.write(as_spec(source_of("g = deepcopy([xs] * 2)\ng[0].pop()\nreturn str(g)")))
+    loaded = load_project(project.specs)
+    assert in_lspdsl(loaded, on_the_spec(loaded), "f", ARGUMENTS) == "fails"
+
+
+@pytest.mark.parametrize(
+    ("body", "has_cells"),
+    [
+        ("ys = []\nfor x in xs: ys.append(x)\nreturn str(ys)", False),
+        ("def last(ys): return ys[-1]\nxs.append(1)\nreturn str(last(xs))", False),
+        ("g = [xs, xs]\nreturn str(g)", False),
+        ("g = [xs, xs]\ng[0].pop()\nreturn str(g)", True),
+    ],
+)
+def test_only_what_is_changed_under_a_second_name_gets_a_cell(project, body, has_cells):
+    loaded = load_project(project.write(as_spec(source_of(body))).specs)
+    nodes = (node for task in loaded.tasks for node in tast.walk(*task.body))
+    assert any(holds_cells(n.type) for n in nodes if isinstance(n, tast.Expression)) == has_cells
+
+
+def test_a_counter_stays_one_through_a_signature(project):
+    project.write("""
+        task letters(s: str) -> dict[str, int]: return Counter(s)
+        task zeds(s: str) -> int: return letters(s)["z"]
+    """)
+    loaded = load_project(project.specs)
+    assert in_lspdsl(loaded, on_the_spec(loaded), "zeds", ["ab"]) == 0

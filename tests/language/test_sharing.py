@@ -44,7 +44,6 @@ SHARED = {
         return str(["end" in root["b"], "end" in root["a"], len(root["a"]["("]["b"])])""",
     "identity": "g = [xs, xs[:], xs]\nreturn str([g[0] is g[1], g[0] is g[2], xs is not g[1]])",
     "a deep copy": "g = [xs, [5]]\nh = deepcopy(g)\nh[0].pop()\nreturn str([g, h])",
-    "a set in ascending order": "return str([x for x in {9, *xs}])",
 }
 CLOSURES = {
     "two counters": """
@@ -172,3 +171,8 @@ def test_a_counter_stays_one_through_a_signature(project):
     """)
     loaded = load_project(project.specs)
     assert in_lspdsl(loaded, on_the_spec(loaded), "zeds", ["ab"]) == 0
+
+
+def test_a_set_is_gone_through_in_ascending_order(project):
+    loaded = load_project(project.write(as_spec(source_of("return str([*{9, *xs}])"))).specs)
+    assert in_lspdsl(loaded, on_the_spec(loaded), "f", ARGUMENTS) == "[1, 3, 4, 9]"

@@ -95,8 +95,8 @@ def call_builtin(
         if entry.keeps != 0:
             if {*entry.tasks} != {"any"} and is_optional(first.type):
                 first = not_none(context, first)
-            if is_cell(first.type) and class_of(first.type).factory and entry.view == "alike":
-                return _copy_of_default_dict(name, first)
+            if is_cell(first.type) and class_of(first.type).factory and name.endswith(".copy"):
+                return _copy_of_default_dict(first)
             first = loaded(context, first)
 
             def on_one_kind(kind: Typed) -> Typed:
@@ -134,10 +134,7 @@ def drained(context: Context, items: Typed) -> Typed:
     )
 
 
-def _copy_of_default_dict(name: str, cell: Typed) -> Typed:
-    if not name.endswith(".copy"):
-        title = f"`{name.lstrip('.')}` would lose the default of this `defaultdict`"
-        raise SpecError.at(cell.span, title, "make a `dict(...)` of it first")
+def _copy_of_default_dict(cell: Typed) -> Typed:
     held = dms_call("load", class_of(cell.type).held, cell.node)
     return opaque(dms_call("newCell", cell.type, held))
 

@@ -50,7 +50,7 @@ from lspdsl.language.checker.dispatch import only, split
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, is_member, shared
 from lspdsl.language.checker.subtyping import counter, fits, is_counter, number_rank
-from lspdsl.language.checker.unions import by_kind, is_tagged
+from lspdsl.language.checker.unions import by_kind, is_tagged, is_union
 from lspdsl.language.syntax import ast
 
 # The Python types that a value of ours is an instance of.
@@ -165,6 +165,9 @@ def is_instance(
             return comparisons.settled(value, span, is_bare)
         bare = comparisons.constant_truth(span, is_bare).node
         return opaque(tast.Conditional(span, BOOL, is_member(first, holder), inside.node, bare))
+    if is_union(value.type) and any(map(is_extended, parts(value.type))):
+        test = partial(is_instance, context, span, names=names, is_exact=is_exact)
+        return cast(Typed, split(context, span, [value], test))
     kinds = by_kind(value.type) if is_tagged(value.type) else {"": value.type}
     holds = [_is_of(context, each, names, is_exact) for each in kinds.values()]
     if len(set(holds)) == 1:

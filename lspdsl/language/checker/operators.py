@@ -61,6 +61,7 @@ from lspdsl.language.checker.subtyping import (
     pythonic,
     stays_a_counter,
 )
+from lspdsl.language.checker.unions import kind_of
 
 _NONZERO = ANY_NUMBER - SymbolSet.of([0])
 _CHARACTER_CODES = SymbolSet.between(0, sys.maxunicode) - SymbolSet.between(0xD800, 0xDFFF)
@@ -122,6 +123,9 @@ def as_number(context: Context, name: str, typed: Typed) -> Typed:
 def binary(
     context: Context, span: Span, name: str, left: Typed, right: Typed, expected: Type | None = None
 ) -> Typed:
+    if name == "|" and any(kind_of(side.type) == "defaultdict" for side in (left, right)):
+        title = "`|` would lose the default of this `defaultdict`"
+        raise SpecError.at(span, title, "copy it, and call `update`")
     left, right = present(context, left), present(context, right)
     if tagged := split(context, span, (left, right), partial(binary, context, span, name)):
         return tagged

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Sequence
 
 from lspdsl.core.symbols import NOTHING
 from lspdsl.core.types import (
+    ListType,
     Type,
     Variant,
     holds_cells,

@@ -59,6 +59,7 @@ class _Uses:
         self.changed, self.surely_changed = set[str](), set[str]()
         self.lent: list[tuple[str, Function, str]] = []
         self.callees = set[Function]()
+        self._each(each.default for each in function.parameters)
         self._each((*function.entry, *function.body))
 
     def _each(self, nodes: Iterable[ast.Node | None]) -> None:

@@ -264,6 +264,9 @@ task ParseInBase(text: Text, base: Int) -> Int:
         if base != 0:
             fail "a base is 0, or from 2 to 36"
         return _ParseLiteral(text)
+    return _Parsed(text, base)
+
+task _Parsed(text: Text, base: Int) -> Int:
     prefix = "0b" if base == 2 else "0o" if base == 8 else "0x" if base == 16 else ""
     is_negative, figures = _Figured(text, prefix)
     size: Int = 0
@@ -276,7 +279,7 @@ task _ParseLiteral(text: Text) -> Int:
     _, figures = _Figured(text, "")
     start = figures[:2]
     base = 2 if start == "0b" else 8 if start == "0o" else 16 if start == "0x" else 10
-    number = ParseInBase(text, base)
+    number = _Parsed(text, base)
     if base == 10 and figures[0] == '0' and number != 0:
         fail "the text is no whole number"
     return number

@@ -45,6 +45,7 @@ class CellClass:
     def root(self) -> "CellClass":
         while self._parent._parent is not self._parent:
             self._parent = self._parent._parent
+        self._heap.used.add(self._parent)
         return self._parent
 
     @property
@@ -57,15 +58,16 @@ class CellClass:
     def widen(self, content: Type, factory: Type | None = None) -> None:
         old = self.content, self.factory
         self.content, self.factory = content, factory or self.factory
-        self._heap.is_settled &= old[0] == NOTHING or old == (self.content, self.factory)
-        self._heap.is_settled &= old[0] == content or not self.is_variable
+        is_first = old[0] == NOTHING and not self.is_variable
+        if old != (self.content, self.factory) and not is_first:
+            self._heap.altered.add(self)
         self.type.cases[CELL] = (self.held,)
 
     def merge(self, other: "CellClass") -> "CellClass":
         """Gives the root, which is the older. The caller joins the contents."""
         root, child = sorted((self, other), key=lambda each: each._number)
         child._parent, root.is_changed = root, root.is_changed or child.is_changed
-        self._heap.is_settled = False
+        self._heap.altered |= {root, child}
         return root
 
 
@@ -80,8 +82,9 @@ class Heap:
         self.changed_sites: set[Site] | None = None
         # The statements that were checked meanwhile. Nothing is known of what the others share.
         self.seen = set[Span]()
-        # Whether no class has changed in this pass, and whether they never stop changing.
-        self.is_settled, self.is_unbounded = True, False
+        # The classes that were looked at, and those that this pass has widened or merged.
+        self.used, self.altered = set[CellClass](), set[CellClass]()
+        self.is_unbounded = False
 
     def is_cell(self, site: Site) -> bool:
         return self.changed_sites is None or site in self.changed_sites
@@ -92,11 +95,12 @@ class Heap:
             self._classes[site, instance] = CellClass(self, len(self._classes), is_variable)
         return self._classes[site, instance].root
 
-    def start_pass(self) -> None:
-        """Brings the contents up to date with the merges so far."""
+    def end_pass(self) -> set[CellClass]:
+        """Brings the contents up to date with the merges so far. Gives the classes that differ."""
         for cells in self._classes.values():
             cells.widen(_of_roots(cells.content), cells.factory and _of_roots(cells.factory))
-        self.is_settled = True
+        altered, self.altered = self.altered, set()
+        return altered
 
     def keep_the_changed(self) -> None:
         classes, self._classes = self._classes, {}

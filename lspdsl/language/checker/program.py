@@ -28,7 +28,7 @@ from lspdsl.language.checker.annotations import (
     type_variables,
 )
 from lspdsl.language.checker.builtins import call_builtin, families
-from lspdsl.language.checker.cells import Heap
+from lspdsl.language.checker.cells import CellClass, Heap
 from lspdsl.language.checker.containers import (
     plain,
 )
@@ -92,7 +92,7 @@ def settled(attempt: Callable[[Heap, Findings], _Program]) -> _Program:
             failure = error
         if len(findings) > known:
             heap = Heap()
-        elif heap.is_settled or heap.is_unbounded:
+        elif heap.is_unbounded or not heap.end_pass():
             break
     if failure:
         raise failure
@@ -178,24 +178,31 @@ class Program:
 
     def _infer_cells(self, roots: Sequence[Function]) -> None:
         """See `cells`. These passes build nothing, and leave every fault for the last to report."""
-        heap = self.heap
-        while True:
-            for _ in range(_MOST_PASSES):
-                heap.start_pass()
+        used = self._settle(roots)
+        if self.heap.changed_sites is None:
+            changing = [root for root in roots if any(each.root.is_changed for each in used[root])]
+            self.heap.keep_the_changed()
+            self._settle(changing)
+        self.instances.forget_cells()
+
+    def _settle(self, roots: Sequence[Function]) -> dict[Function, set[CellClass]]:
+        """Checks a function again while a class that it uses changes. Gives the classes of each."""
+        used: dict[Function, set[CellClass]] = {}
+        pending = roots
+        for _ in range(_MOST_PASSES):
+            for root in pending:
                 self.instances.forget_cells()
-                for root in roots:
-                    with suppress(SpecError, OverflowError):
-                        self._rehearse(root)
-                if heap.is_settled:
-                    break
-            else:
-                title = "the types of the containers that this shares grow without end"
-                hint = "data of any depth goes in an `enum` with fields"
-                heap.is_unbounded = True
-                raise SpecError.at(roots[0].span, title, hint)
-            if heap.changed_sites is not None:
-                return
-            heap.keep_the_changed()
+                used[root] = self.heap.used = set()
+                with suppress(SpecError, OverflowError):
+                    self._rehearse(root)
+            self.heap.used = set()
+            altered = self.heap.end_pass()
+            if not (pending := [root for root in roots if used[root] & altered]):
+                return used
+        self.heap.is_unbounded = True
+        title = "the types of the containers that this shares grow without end"
+        hint = "data of any depth goes in an `enum` with fields"
+        raise SpecError.at(pending[0].span, title, hint)
 
     def _rehearse(self, root: Function) -> None:
         context = replace(self.context(root.module, root), in_fixpoint=True)

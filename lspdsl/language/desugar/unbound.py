@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lspdsl.core.symbols import truth
-from lspdsl.language.desugar.nodes import Builtin, Change, Function, assign
+from lspdsl.language.desugar.nodes import Builtin, Change, Function, assign, refused
 from lspdsl.language.syntax import ast
 
 # The names that are surely bound. None where no path goes on.
@@ -40,6 +40,9 @@ def guard_unbound_names(function: Function) -> None:
 
     def rewritten(node: ast.Node) -> ast.Node:
         if isinstance(node, ast.Name) and node in analysis.doubtful:
+            if node.text in analysis.guarded:
+                title = f"`{ast.as_written(node.text)}` may come from a `case` whose guard failed"
+                return refused(node.span, title, "give the pattern a name of its own")
             return ast.Conditional(node.span, _flag_of(node), node, Builtin(node.span, "unbound"))
         if isinstance(node, ast.Name):
             return node
@@ -68,6 +71,8 @@ class _Analysis:
     def __init__(self) -> None:
         # The reads of names that some path to them binds, and some other does not.
         self.doubtful = set[ast.Name]()
+        # Python binds the names of a pattern even if its guard then fails. The networks do not.
+        self.guarded = set[str]()
         self._possible = set[str]()
         self._breaks: list[list[_Bound]] = []
 
@@ -93,7 +98,7 @@ class _Analysis:
                 return _meet([self.block(each, bound) for each in blocks])
             case ast.Match():
                 self._read(node.subject, bound)
-                return _meet([self.block(c.body, self._after(c, bound)) for c in node.cases])
+                return _meet(list(self._cases(node, bound)))
             case ast.For() | ast.While():
                 return self._loop(node, bound)
             case ast.Jump(keyword="break") if self._breaks:
@@ -101,6 +106,14 @@ class _Analysis:
         self._read(node, bound)
         is_jump = isinstance(node, ast.Jump) and node.keyword != "pass"
         return None if is_jump or isinstance(node, ast.Return | ast.Fail | ast.Hole) else bound
+
+    def _cases(self, node: ast.Match, bound: frozenset[str]) -> Iterator[_Bound]:
+        for case in node.cases:
+            yield self.block(case.body, self._after(case, bound))
+            if case.guard:
+                names = {name.text for name in ast.bound_by(case)}
+                self.guarded |= names
+                bound -= names
 
     def _loop(self, node: ast.For | ast.While, bound: frozenset[str]) -> _Bound:
         if isinstance(node, ast.For):

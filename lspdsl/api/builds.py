@@ -25,8 +25,12 @@ class Build(runner.Build):
         return Stepper(self, self.task_index.call(task, arguments))
 
     def __repr__(self) -> str:
-        cases = sum(record.cases for record in self.saved.manifest.records.values())
-        return f"<Build: {plural(len(self.tasks), 'task')}, {plural(cases, 'case')} proved>"
+        records = self.saved.manifest.records.values()
+        cases = sum(record.cases for record in records)
+        summary = f"{plural(len(self.tasks), 'task')}, {plural(cases, 'case')} proved"
+        if tested := sum(bool(record.tested) for record in records):
+            summary += f", the lowering of {plural(tested, 'task')} only tested"
+        return f"<Build: {summary}>"
 
     def _repr_html_(self) -> str:
         from lspdsl.api.display import build_table

@@ -45,7 +45,13 @@ def build_table(saved: SavedBuild) -> str:
     body = tag("tbody", *(_row("td", cells) for cells in rows))
     # These classes keep MathJax from reading users' text as formulas.
     classes = "tex2jax_ignore mathjax_ignore"
-    return _html(tag("table", tag("thead", _row("th", _COLUMNS)), body, class_=classes))
+    table = tag("table", tag("thead", _row("th", _COLUMNS)), body, class_=classes)
+    notes = [
+        tag("p", f"The lowering of {task.label} is tested, not proved: {reason}", class_=classes)
+        for task in tasks
+        if (reason := saved.manifest.records[task.id].tested)
+    ]
+    return "".join(map(_html, [table, *notes]))
 
 
 def _cells(saved: SavedBuild, name: str, tasks: Sequence[TaskId]) -> list[str]:

@@ -36,6 +36,8 @@ class TaskRecord:
     added: int
     cases: int
     least_margin: float
+    # Why its lowering is only tested, if it is not proved.
+    tested: str = ""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,10 @@ def manifest_text(manifest: Manifest) -> str:
         "compiler": manifest.compiler,
         "specs": {**routes, "files": dict(manifest.spec_files)},
         **({"overrides": manifest.overrides} if manifest.overrides else {}),
-        "proof": {str(task): asdict(record) for task, record in manifest.records.items()},
+        "proof": {
+            str(task): {key: value for key, value in asdict(record).items() if value != ""}
+            for task, record in manifest.records.items()
+        },
         "signatures": {
             str(task.id): writer.signature(task) for task in manifest.signatures.values()
         },

@@ -56,7 +56,14 @@ class Compiled:
         """By task, with its helper tasks counted in."""
         sampled, wrong, added = map(self._count_by_task, ("sampled", "wrong", "added"))
         return {
-            task: TaskRecord(sampled[task], wrong[task], added[task], cases, round(margin, 3))
+            task: TaskRecord(
+                sampled[task],
+                wrong[task],
+                added[task],
+                cases,
+                round(margin, 3),
+                self.unit.tested.get(TaskId(task), ""),
+            )
             for task, (cases, margin) in totals_by_task(self.proofs).items()
         }
 

@@ -88,6 +88,8 @@ class BuiltIn:
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         run, name = self.run, self.name
         run.spend(1)
+        if name in ("str", "repr"):
+            _check_spelling(run, arguments[:1])
         if name in _GROW_WITH_A_NUMBER:
             for each in (*arguments, *keywords.values()):
                 run.spend(max(each, 0) if type(each) is int else 0)
@@ -187,6 +189,7 @@ class BuiltIns:
         return BuiltIn(name, function, self._run)
 
     def format(self, value: Any, layout: str = "") -> str:
+        _check_spelling(self._run, [value])
         self._run.reserve(self._run.weight(value) + sum(map(int, re.findall(r"\d+", layout))))
         return format(value, layout)
 
@@ -286,6 +289,12 @@ class BuiltIns:
 def has_room_for(text: str) -> bool:
     """Whether each character is a `Char`."""
     return _CHARACTERS.fullmatch(text) is not None
+
+
+def _check_spelling(run: Run, values: Iterable[Any]) -> None:
+    for value in values if run.has_core_types else ():
+        if type(value) is list and value and all(type(c) is str and len(c) == 1 for c in value):
+            raise Undecided("a list of characters may be a `Text` here, which prints otherwise")
 
 
 def _cannot_draw(count: int) -> int:

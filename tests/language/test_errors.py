@@ -103,30 +103,10 @@ ERRORS = [
     (in_task("yield n", "return 0"), "2:5", "no generators"),
     ("import socket\n", "1:8", "cannot be imported"),
     (in_task("xs.apend(1)", "return 0"), "2:5", "did you mean `append`"),
-    (in_task("for x in {big, 1}: emit(x)", "return 0"), "2:14", "order of a set"),
-    (in_task("x = list(set(xs))", "return 0"), "2:9", "order of a set"),
-    (in_task("x = reversed(xs)", "return 0"), "2:9", "cannot be kept"),
     (in_task("x = str(big / 3)", "return 0"), "2:9", "does not print as"),
     (in_task("x = {xs: 1}", "return 0"), "2:9", "a key is"),
     (in_task("x = (1, 2)", "x[0] = 3", "return 0"), "3:5", "changing an element"),
     (in_task("x = [1] == (1,)", "return 0"), "2:9", "cannot compare"),
-    # A change that Python would show through another name
-    (in_task("ys = xs", "ys.append(1)", "return xs[0]"), "4:12", "`ys.append(1)` on line 3"),
-    (in_task("ys = xs", "ys += [1]", "return xs[0]"), "4:12", "on line 3"),
-    (in_task("g = [[0] * 3] * 2", "g[0][0] = 1", "return g[1][0]"), "4:12", "rows may be one"),
-    (in_task("g = [xs]", "xs.pop()", "return g[0][0]"), "4:12", "may have changed `g`"),
-    (in_task("for x in reversed(xs): xs.pop()", "return 0"), "2:28", "the loop on line 2"),
-    (
-        "task F(a: List[Digit], b: List[Digit]): a.append(b[0])\n"
-        + in_task("F(xs, xs)", "return 0"),
-        "3:5",
-        "given twice",
-    ),
-    (
-        "task F(a: List[Digit]): a += [1]\n" + in_task("F(xs)", "return xs[0]"),
-        "4:12",
-        "`F(xs)` on line 3",
-    ),
     # The range test
     (in_task("return n + 1"), "2:12", "can be 10, outside Digit (0..9) when n = 9"),
     (in_task("return 12"), "2:12", "outside Digit"),

@@ -107,6 +107,12 @@ TAGS = {
     "infinity and floats": """
         numbers = [1, 2.5, float("inf")]
         return str([isinstance(n, float) for n in numbers])""",
+    "a capture whose guard fails": """
+        match xs[0]:
+            case n if n > 7: pass
+            case 0 | 1: n = 5
+            case _: pass
+        return str(n)""",
     "a Counter or a dict": """
         counts = {}
         for _ in xs: counts = Counter(s)

@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+import lspdsl
 from lspdsl.compiler import units
 from lspdsl.compiler.project import load_project
 from lspdsl.core.numbers import number_value
@@ -213,6 +214,9 @@ def test_the_summary_of_a_build_says_tested(built, monkeypatch):
     *lines, last = cli("build").stdout.splitlines()
     assert "The lowering of Step is tested, not proved: it is hard" in lines
     assert last.startswith("Built ")
+    loaded = lspdsl.load(built.folder)
+    assert "only tested" in repr(loaded)
+    assert "The lowering of Step is tested, not proved: it is hard" in loaded._repr_html_()
 
 
 PYTHON = {

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lspdsl.core.symbols import truth
-from lspdsl.language.desugar.nodes import Builtin, Change, Function, assign, refused
+from lspdsl.language.desugar.nodes import Builtin, Change, Function, assign
 from lspdsl.language.syntax import ast
 
 # The names that are surely bound. None where no path goes on.
@@ -27,6 +27,8 @@ def guard_unbound_names(function: Function) -> None:
         assign(ast.Name(span, n), Builtin(span, "None")) for n in sorted(names)
     ]
     first += (_flag(ast.Name(span, name), is_set=False) for name in sorted(names))
+    guarded = (n for n in ast.walk(*function.body) if isinstance(n, ast.Case) and n.guard)
+    captured_under_guard = {name.text for case in guarded for name in ast.bound_by(case)}
 
     def flags(node: ast.Node) -> Iterator[ast.Node]:
         return (_flag(name, is_set=True) for name in ast.bound_by(node) if name.text in names)
@@ -38,12 +40,17 @@ def guard_unbound_names(function: Function) -> None:
             for each in (rewritten(node), *(flags(node) if isinstance(node, ast.Assign) else ()))
         )
 
+    def is_bound(name: ast.Name) -> ast.Node:
+        if name.text not in captured_under_guard:
+            return _flag_of(name)
+        # A pattern binds its names even if its guard then fails, and no flag is set there.
+        operands = replace(name), Builtin(name.span, "None")
+        is_set = ast.Comparison(name.span, ("is not",), operands)
+        return ast.Logic(name.span, "or", (_flag_of(name), is_set))
+
     def rewritten(node: ast.Node) -> ast.Node:
         if isinstance(node, ast.Name) and node in analysis.doubtful:
-            if node.text in analysis.guarded:
-                title = f"`{ast.as_written(node.text)}` may come from a `case` whose guard failed"
-                return refused(node.span, title, "give the pattern a name of its own")
-            return ast.Conditional(node.span, _flag_of(node), node, Builtin(node.span, "unbound"))
+            return ast.Conditional(node.span, is_bound(node), node, Builtin(node.span, "unbound"))
         if isinstance(node, ast.Name):
             return node
         blocks = {key: block(part) for key, part in vars(node).items() if _is_block(node, key)}
@@ -71,8 +78,6 @@ class _Analysis:
     def __init__(self) -> None:
         # The reads of names that some path to them binds, and some other does not.
         self.doubtful = set[ast.Name]()
-        # Python binds the names of a pattern even if its guard then fails. The networks do not.
-        self.guarded = set[str]()
         self._possible = set[str]()
         self._breaks: list[list[_Bound]] = []
 
@@ -98,7 +103,7 @@ class _Analysis:
                 return _meet([self.block(each, bound) for each in blocks])
             case ast.Match():
                 self._read(node.subject, bound)
-                return _meet(list(self._cases(node, bound)))
+                return _meet([self.block(c.body, self._after(c, bound)) for c in node.cases])
             case ast.For() | ast.While():
                 return self._loop(node, bound)
             case ast.Jump(keyword="break") if self._breaks:
@@ -106,14 +111,6 @@ class _Analysis:
         self._read(node, bound)
         is_jump = isinstance(node, ast.Jump) and node.keyword != "pass"
         return None if is_jump or isinstance(node, ast.Return | ast.Fail | ast.Hole) else bound
-
-    def _cases(self, node: ast.Match, bound: frozenset[str]) -> Iterator[_Bound]:
-        for case in node.cases:
-            yield self.block(case.body, self._after(case, bound))
-            if case.guard:
-                names = {name.text for name in ast.bound_by(case)}
-                self.guarded |= names
-                bound -= names
 
     def _loop(self, node: ast.For | ast.While, bound: frozenset[str]) -> _Bound:
         if isinstance(node, ast.For):

@@ -54,6 +54,9 @@ _DMS = {
     "leftShift": "rest_of({0})",
     "write": "({1}, *rest_of({0}))",
     "rightShift": "({1}, *{0})",
+    "newCell": "[{0}]",
+    "load": "{0}[0]",
+    "overwrite": "overwrite({0}, {1})",
 }
 
 
@@ -67,11 +70,17 @@ def _rest_of(xs: tuple[Native, ...]) -> tuple[Native, ...]:
     return xs[1:]
 
 
+def _overwrite(cell: list[Native], content: Native) -> list[Native]:
+    cell[0] = content
+    return cell
+
+
 _RUNTIME: dict[str, Any] = {
     "NoValue": NoValue,
     "AssumptionFailed": AssumptionFailed,
     "multiply": multiply,
     "rest_of": _rest_of,
+    "overwrite": _overwrite,
     # A Nat is an int here, but a spec may take it for the list of its digits, and the reverse.
     "digits": lambda n: n if type(n) is tuple else tuple(map(int, str(n)[::-1])) if n else (),
     "number": lambda xs: sum(d * 10**i for i, d in enumerate(xs)) if type(xs) is tuple else xs,

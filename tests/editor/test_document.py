@@ -243,8 +243,10 @@ def test_every_name_in_a_shipped_spec_has_a_meaning(path):
     text = path.read_text("utf-8")
     document = Document(path, {path: text})
     names = [node for node in ast.walk(*parse("spec", text)) if isinstance(node, ast.Name)]
-    # The last two are the desugarer's own, for the library alone.
-    names = [name for name in names if name.text not in ("_", "unordered", "unsupported")]
+    # The compiler's own built-ins are for the library alone.
+    internal = {name.replace(" ", "_") for name in prelude.entries()} - {*prelude.names()}
+    internal |= {"_", "unordered", "unsupported", "Cell", "HoldsCells"}
+    names = [name for name in names if name.text not in internal]
     lost = [name for name in names if not document.name_at(name.span.end)]
     assert [f"{name.span}: {name.text}" for name in lost] == []
 

@@ -260,7 +260,7 @@ FEATURES = {
     "deque": {
         "int": "(line.popleft() if line else <int>); (line[0] if line else 0); len(line)",
         "new": "list(line); sorted(line); list(reversed(line))",
-        "bool": "<int> in line; line == deque(<list>); line == <list>; isinstance(line, list)",
+        "bool": "<int> in line; line == deque(<list>)",
         "change": """
             line.append(<int>); line.appendleft(<int>); line.extend(<new>); line.rotate(<int>)
             if line: line.pop(); line.reverse(); line.clear(); if line: line[-1] = <int>

@@ -55,6 +55,8 @@ def as_property(body):
         ("g = [xs[:]]\npush(g[0])", "len(g[0])"),
         ("def g(): return push(xs)\ng()", "len(xs)"),
         ("ys = [push(xs) for _ in range(3)]", "ys[2]"),
+        ("spoil(xs)", "len(xs)"),
+        ("ys = xs\npush(xs)", "len(ys)"),
     ],
 )
 def test_a_property_sees_a_change(project, steps, value):
@@ -66,24 +68,26 @@ def test_a_property_sees_a_change(project, steps, value):
         Executor(EXAMPLE_LIMITS).try_property(module.properties[0], [0])
 
 
+def test_a_property_sees_a_change_by_the_call_that_emits(project):
+    project.write(spec_of(as_property("assert loud(xs) emits [3]\nassert len(xs) == 3")))
+    (module,) = load_project(project.specs).program.own
+    Executor(EXAMPLE_LIMITS).try_property(module.properties[0], [0])
+
+
 @pytest.mark.parametrize(
-    "text",
+    "claim",
     [
-        as_property("spoil(xs)\nassert len(xs) == 2"),
-        as_property("ys = xs\npush(xs)\nassert len(ys) == 2"),
-        as_property("assert loud(xs) emits [3]\nassert len(xs) == 2"),
-        "example push(PAIR) == 3 and len(PAIR) == 2",
-        "example push(ZEROS) == 3 and len(ZEROS) == 2",
-        "example PAIR != flip(PAIR)",
-        "example [push(xs) + len(xs) for xs in [[1]]] == [3]",
+        "push(PAIR) == 3 and len(PAIR) == 3",
+        "push(ZEROS) == 3 and len(ZEROS) == 3",
+        "PAIR == flip(PAIR)",
+        "push(PAIR) == 3 and loud(PAIR) emits [4]",
+        "push(flip(PAIR)[len(PAIR)] * PAIR) fails",
+        "[push(xs) + len(xs) for xs in [[1]]] == [4]",
     ],
 )
-def test_a_change_that_cannot_be_shown_is_refused(project, text):
-    project.write(spec_of(text))
-    with pytest.raises(lspdsl.SpecError) as error:
-        check(project.specs)
-    (fault,) = error.value.diagnostics
-    assert "may have changed" in fault.title
+def test_an_example_sees_a_change(project, claim):
+    project.write(spec_of(f"example {claim}"))
+    assert check(project.specs)[1] == 1
 
 
 def test_a_property_may_pass_a_copy_to_a_task_that_widens_it(project):

@@ -20,6 +20,25 @@ from tests.language.cpython import FAILS, exact, in_cpython
 # that may be infinite.
 CASES = r"""
 + - * :: list[int] :: [n + m, n - m, n * m, abs(n) + abs(m), abs(n) * abs(m), len(xs) - len(ys)]
+ascending :: list[int] :: [k for k in {1, 0, 2} if k != i]
+is resize :: list[bool] :: a = xs if i else ys ;; b = d if j else e ;; [a is xs, b is e]
+unshared :: list[list[int]] :: a = [xs, ys] ;; b = deepcopy(a) ;; b[0].pop() ;; xs.pop() ;; a + b
+item_or_default :: list[int] :: a = defaultdict(lambda: n) ;; a[j] = m ;; [a[i], len(a)]
+wrong_type :: int :: a = s if i else n ;; a + 1
+lazy_iter next_of_iterator drained :: list[int] :: a = iter(xs) ;; [next(a, n), *a]
+lazy_filter lazy_map :: list[int] :: a = map(abs, filter(None, xs)) ;; [*a, n, *a]
+lazy_enumerate moves_on current :: list[int] :: a = enumerate(xs) ;; [k + v for k, v in a]
+lazy_flatten listed :: list[int] :: a = (k + v for k in xs for v in ys) ;; ys.append(n) ;; list(a)
+lazy_reversed lazy_zip/2 :: list[tuple[int, int]] :: a = reversed(xs) ;; list(zip(a, a))
+lazy_zip/3 :: list[tuple[int, int, int]] :: a = iter(xs) ;; list(zip(a, ys, a))
+lazy~itertools.accumulate :: list[int] :: a = accumulate(xs) ;; xs.append(n) ;; list(a)
+lazy~itertools.chain :: list[int] :: a = chain(xs, ys) ;; ys.append(n) ;; list(a)
+lazy~itertools.pairwise :: list[tuple[int, int]] :: a = pairwise(xs) ;; xs.append(n) ;; list(a)
+lazy~view~.keys :: list[int] :: a = d.keys() ;; d[i] = n ;; list(a)
+lazy~view~.values :: list[int] :: a = d.values() ;; d[i] = n ;; list(a)
+lazy~view~.items :: list[tuple[int, int]] :: a = d.items() ;; d[i] = n ;; list(a)
+lazy~.keys lazy~.values :: list[tuple[int, int]] :: a = zip(d.keys(), d.values()) ;; list(a)
+lazy~.items :: list[tuple[int, int]] :: a = iter(d.items()) ;; list(a)
 + - * negation :: list[float] :: [x + y, x - y, x * y, -x, x + n]
 + * :: list[list[int]] :: [xs + ys, xs * i, i * xs]
 + * :: list[str] :: [s + t, s * i]
@@ -210,8 +229,8 @@ math.prod :: list[float] :: [prod(xs), prod(u, start=x)]
 HEADER = """
 import math
 from bisect import bisect, bisect_left, bisect_right, insort, insort_left, insort_right
-from collections import Counter, deque
-from copy import copy
+from collections import Counter, defaultdict, deque
+from copy import copy, deepcopy
 from functools import reduce
 from heapq import heapify, heappop, heappush, heappushpop, heapreplace, nlargest, nsmallest
 from itertools import accumulate, chain, combinations, pairwise, permutations, product
@@ -299,8 +318,8 @@ def read_case(number, line):
     names = [name for name in VARIABLES if re.search(rf"\b{name}\b", body)]
     parameters = ", ".join(f"{name}: {VARIABLES[name][0]}" for name in names)
     source = f"def case_{number}({parameters}) -> {result}:\n    {body}\n"
-    # A `_` stands for a space, except in the name of a method or of a module's function.
-    entries = [each if "." in each else each.replace("_", " ") for each in entries.split()]
+    # A `_` stands for a space. Where it is part of a method's or a function's name, `~` does.
+    entries = [each.replace("~" if "." in each else "_", " ") for each in entries.split()]
     return Case(f"case_{number}", entries, names, source)
 
 

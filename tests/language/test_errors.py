@@ -54,7 +54,6 @@ ERRORS = [
     ("type A = List[A]\n", "1:6", "defined by itself"),
     ("const A = A\n", "1:7", "depends on itself"),
     ("type A = 9..0\n", "1:10", "not a range"),
-    (in_task("if n > 0: x = 1", "else: x = xs", "return x"), "4:12", "on one path"),
     ("import compare\nexample compare._CompareColumns(1)\n", "2:9", "are private"),
     # Types
     ("task T(n: Int) -> Nat:\n    return n\n", "2:12", "`ToNat`"),

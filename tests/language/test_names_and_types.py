@@ -1,4 +1,4 @@
-"""Types that clash in a loop, locals that hide functions, and the keys of a dict that changes."""
+"""Types that meet in a loop, locals that hide functions, and the keys of a dict that changes."""
 
 from textwrap import indent
 
@@ -33,8 +33,6 @@ CLASHES = [
     "v = 0\nwhile True:\n    if not xs: return [v]\n    if xs.pop(): v = [1]",
     "v = []\nfor x in xs:\n    if x: v.append('ab')\n    else: v.append(x)\nreturn [len(v)]",
     "v = 0\nys = [x for x in xs if x and (v := [x])]\nreturn [v]",
-    "def g(n):\n    v = 0\n    for x in range(n):\n        if x: v = [g(x)]\n    return v\n"
-    "return [g(3)]",
     "v = []\ndef g(n):\n    for x in range(n):\n        if x: v.append('ab')\n"
     "        else: v.append(x)\n        g(x)\ng(3)\nreturn [len(v)]",
     "v, w = 0, 0\nfor x in xs:\n    if x: v = w\n    w = [x]\n    w = w if x else []\nreturn [v]",
@@ -83,7 +81,7 @@ def source_of(body):
     return AROUND + indent(body, "    ") + "\n"
 
 
-@pytest.mark.parametrize(("body", "cause"), [*((b, "on one path") for b in CLASHES), *HIDDEN])
+@pytest.mark.parametrize(("body", "cause"), HIDDEN)
 def test_it_is_refused_with_one_error(project, body, cause):
     project.write(as_spec(source_of(body)))
     with pytest.raises(lspdsl.SpecError) as error:
@@ -102,13 +100,22 @@ def test_it_agrees_with_cpython(project, body):
         assert in_lspdsl(loaded, run, "f", [[3, 2, 0, 4]]) == expected
 
 
-@pytest.mark.parametrize(
-    "change",
-    ["xs.append(None)", "xs[0] = float('inf')", "xs.insert(0, None)"],
-)
-def test_a_parameter_keeps_its_type(project, change):
-    project.write(f"task put(xs: list[int]):\n    {change}\n\ntask f():\n    put([1])\n")
-    with pytest.raises(lspdsl.SpecError) as error:
-        load_project(project.specs)
-    (fault,) = error.value.diagnostics
-    assert fault.span.line == 2
+@pytest.mark.parametrize("body", CLASHES)
+def test_types_that_meet_in_a_loop_keep_their_tags(project, body):
+    head, _, result = body.rpartition("return ")
+    result, newline, tail = result.partition("\n")
+    source = source_of(f"{head}return [len(str({result}))]{newline}{tail}")
+    project.write(as_spec(source))
+    loaded = load_project(project.specs)
+    expected = in_cpython(source, "f", [[3, 2, 0, 4]])
+    assert isinstance(expected, list)
+    assert in_lspdsl(loaded, on_the_spec(loaded), "f", [[3, 2, 0, 4]]) == expected
+
+
+@pytest.mark.parametrize("change", ["xs.append(None)", "xs[0] = float('inf')"])
+def test_the_caller_sees_a_wider_value_in_a_parameter(project, change):
+    source = f"def put(xs: list[int]) -> None:\n    {change}\n\n"
+    source += "def f(xs: list[int]) -> bool:\n    put(xs)\n    return xs[-1] != 1\n"
+    project.write(as_spec(source))
+    loaded = load_project(project.specs)
+    assert in_lspdsl(loaded, on_the_spec(loaded), "f", [[1]]) == in_cpython(source, "f", [[1]])

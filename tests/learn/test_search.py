@@ -285,7 +285,8 @@ def test_answers_without_a_rule_get_no_body(project):
 def test_either_example_of_a_rivalry_can_be_added_and_is_then_passed(project):
     start, examples = "task F(n: Nat) -> Nat: ...", ["F(2) == 4", "F(0) == 0"]
     first = cli("learn", write_spec(project, start, examples))
-    ours, theirs = (line.strip().removeprefix("example ") for line in first.stderr.splitlines()[1:])
+    rivals = first.stderr.splitlines()[-2:]
+    ours, theirs = (line.strip().removeprefix("example ") for line in rivals)
     assert ours.split("==")[0] == theirs.split("==")[0]
     outputs = [cli("learn", write_spec(project, start, [*examples, e])) for e in (ours, theirs)]
     bodies = [each.stdout.splitlines()[1] for each in (first, *outputs)]

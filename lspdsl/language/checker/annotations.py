@@ -30,6 +30,7 @@ from lspdsl.core.types import (
     tuple_type,
 )
 from lspdsl.errors import Span, SpecError, plural
+from lspdsl.language.checker.unions import CLOSURE
 from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared, find, unknown_name
 from lspdsl.language.syntax import ast
@@ -71,11 +72,14 @@ _LONGEST_ALIAS_CHAIN = 100
 
 def check_size(type_: Type, span: Span) -> None:
     """A type that doubles a few dozen times would take for ever even to compare."""
-    found = [type_]
+    found, most = [type_], MAX_TYPE_PARTS
     for each in found:
         found += parts(each)
-        if len(found) > MAX_TYPE_PARTS:
-            title = f"the type of this has more than {MAX_TYPE_PARTS} parts"
+        # A function's type includes all that it captures, and so does an iterator's.
+        if isinstance(each, Variant) and each.view == CLOSURE:
+            most = 10 * MAX_TYPE_PARTS
+        if len(found) > most:
+            title = f"the type of this has more than {most} parts"
             raise SpecError.at(span, title, "data of any depth goes in an `enum` with fields")
 
 

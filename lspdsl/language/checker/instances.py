@@ -126,11 +126,12 @@ class Instances:
         elif not function.is_template:
             context.variables = self._bound_variables(context, function, types)
             context.site = None
-            # Nothing is trained for a property.
-            if caller.function and caller.function.is_in_assertion:
-                context.home = self._unbuilt.setdefault(caller.home, replace(caller.home, tasks=[]))
         elif not function.parent:
             context.variables = {}
+        # Nothing is trained for an example or a property.
+        is_its_own = function.is_in_assertion or not function.is_template
+        if is_its_own and variable is None and caller.function and caller.function.is_in_assertion:
+            context.home = self._unbuilt.setdefault(caller.home, replace(caller.home, tasks=[]))
         return context
 
     def _bound_variables(

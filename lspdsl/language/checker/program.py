@@ -211,8 +211,8 @@ class Program:
             tasks.check_function(context, root, signature.parameters, signature.results, [])
         elif isinstance(root.source, ast.Property):
             assertions.check_property(replace(context, in_assertion=True), root)
-        elif isinstance(root.source, ast.Return) and root.source.value:
-            _, subject = self.desugarer.expression(root.module, root.source.value)
+        else:
+            subject = self.desugarer.value_of(root)
             expressions.several(replace(context, in_assertion=True), subject, ())
 
     # What a body asks for

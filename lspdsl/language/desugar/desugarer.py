@@ -1,5 +1,6 @@
 """Runs the passes: on the user's functions together, and on the library's one by one as needed."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -37,6 +38,11 @@ class Desugarer:
             if isinstance(node, (*_HAS_A_BODY, ast.Example))
         ]
         functions = self._desugar(self.own)
+        self.findings.stepwise.update(
+            node
+            for node, each in self._functions.items()
+            if isinstance(each.source, ast.Return) and _reads_what_it_may_change(each)
+        )
         nodes = (node for function in functions for node in ast.walk(*function.body))
         return [node.fault for node in nodes if isinstance(node, ast.Invalid)]
 
@@ -51,6 +57,9 @@ class Desugarer:
     def expression(self, module: Module, node: ast.Node) -> tuple[Function, ast.Node]:
         """An example or a constant, as the function that it stands in and its value."""
         function = self.function(module, node)
+        return function, self.value_of(function)
+
+    def value_of(self, function: Function) -> ast.Node:
         *steps, last = *function.entry, *function.body
         assert isinstance(last, ast.Return) and last.value
         fixed = {*function.constants, *function.captures}
@@ -62,18 +71,19 @@ class Desugarer:
         }
         if len(steps) > len(fixed):
             title = "this takes several steps, and cannot stand outside a body"
-            return function, refused(node.span, title, "put it in a task or a property")
+            return refused(function.span, title, "put it in a task or a property")
 
         def inlined(part: ast.Node) -> ast.Node:
             if isinstance(part, ast.Name) and part.text in fixed:
                 return inlined(values[part.text] or part)
             return ast.with_children(part, inlined)
 
-        return function, inlined(last.value) if steps else last.value
+        return inlined(last.value) if steps else last.value
 
     def declared(self, module: Module, node: ast.Node) -> Function:
         if node not in self._functions and not isinstance(node, _HAS_A_BODY):
-            self._functions[node] = Function("", node.span, module, ast.Return(node.span, node))
+            value = _in_a_lambda(node) if node in self.findings.stepwise else node
+            self._functions[node] = Function("", node.span, module, ast.Return(node.span, value))
         elif node not in self._functions and isinstance(node, _HAS_A_BODY):
             function = Function(node.name.text, node.name.span, module, node)
             function.parameters = node.parameters
@@ -118,6 +128,20 @@ class Desugarer:
         if functions:
             choose_representations(functions)
         return functions
+
+
+def _reads_what_it_may_change(example: Function) -> bool:
+    nodes = list(ast.walk(example.body[-1]))
+    uses = Counter(node.text for node in nodes if isinstance(node, ast.Name))
+    calls = [node for node in nodes if isinstance(node, Invoke)]
+    calls = [call for call in calls if call.function.is_sharing or call.function.has_effects]
+    passed = (n for call in calls for n in ast.walk(*call.arguments) if isinstance(n, ast.Name))
+    return any(uses[name.text] > 1 for name in passed)
+
+
+def _in_a_lambda(value: ast.Node) -> ast.Node:
+    span = value.span
+    return ast.MethodCall(span, ast.Attribute(span, ast.Lambda(span, (), value), ast.CALL), ())
 
 
 def _needs_cells(node: ast.Node) -> bool:

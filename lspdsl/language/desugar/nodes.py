@@ -189,11 +189,14 @@ class Findings:
     live: set[Span] = field(default_factory=set)
     # The constants that are changed.
     state: set[ast.Node] = field(default_factory=set)
+    # The examples that need a body of their own, as they have several steps.
+    stepwise: set[ast.Node] = field(default_factory=set)
     # Whether a number is asked if it is an `int` or a `float`.
     tells_numbers_apart: bool = False
 
     def __len__(self) -> int:
-        return len(self.sharing) + len(self.live) + len(self.state) + self.tells_numbers_apart
+        nodes = len(self.sharing) + len(self.state) + len(self.stepwise)
+        return nodes + len(self.live) + self.tells_numbers_apart
 
 
 def refused(span: Span, title: str, hint: str) -> ast.Invalid:

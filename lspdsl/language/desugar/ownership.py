@@ -127,12 +127,23 @@ class _Uses:
             for result in ast.items_of(target)[1:]:
                 self._bind(result, None)
         elif isinstance(target, ast.Tuple) and len(target.items) == len(ast.items_of(value)) > 1:
-            for pair in zip(target.items, ast.items_of(value), strict=True):
-                self._bind(*pair)
+            self._in_parallel(target.items, ast.items_of(value))
+            return
         else:
             self._bind(target, value if isinstance(target, ast.Name) else None)
         is_taken_apart = isinstance(target, ast.Tuple) and isinstance(value, ast.Name)
         self._read(value) if is_taken_apart else self._each([value])
+
+    def _in_parallel(self, targets: Sequence[ast.Node], values: Sequence[ast.Node]) -> None:
+        """In `above, row = row, []`, the list is shared only if `above` goes on to share it."""
+        rebound = {each.text for each in targets if isinstance(each, ast.Name)}
+        for target, value in zip(targets, values, strict=True):
+            self._bind(target, value)
+            match target, value:
+                case ast.Name(text=new), ast.Name(text=old) if old in rebound:
+                    self.lent.append((old, self._function, new))
+                case _:
+                    self._keep(value)
 
     def _bind(self, target: ast.Node, value: ast.Node | None) -> None:
         names = {name.text for name in ast.names_in(target)}

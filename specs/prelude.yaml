@@ -116,6 +116,7 @@ lazy filter: {any: iterators.filtered, keeps: 0}
 lazy flatten: {any: iterators.flattened, keeps: 0}
 lazy enumerate: {any: iterators.numbered, keeps: 0}
 lazy reversed: {any: iterators.backwards, keeps: 0}
+lazy transposed: {any: iterators.columns, keeps: 0}
 lazy zip/2: {any: iterators.zipped, keeps: 0}
 lazy zip/3: {any: iterators.zipped_three, keeps: 0}
 lazy itertools.accumulate: {any: iterators.accumulated, keeps: 0}

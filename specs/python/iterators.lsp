@@ -115,6 +115,19 @@ def zipped_three(xs, ys, zs, strict=false):
     nested = zipped(zipped(xs, ys, strict), zs, strict)
     return mapped(lambda row: (row[0][0], row[0][1], row[1]), nested)
 
+def columns(rows):
+    sources = [over(row) for row in rows]
+
+    def step():
+        column = []
+        for source in sources:
+            if not moves_on(source):
+                return []
+            column = [current(source), *column]
+        return [tuple(Reverse(column))] if sources else []
+
+    return _stepping(step)
+
 def chained(xs, ys):
     first, second = over(xs), over(ys)
     def step():

@@ -30,6 +30,7 @@ lazy_filter lazy_map :: list[int] :: a = map(abs, filter(None, xs)) ;; [*a, n, *
 lazy_enumerate moves_on current :: list[int] :: a = enumerate(xs) ;; [k + v for k, v in a]
 lazy_flatten listed :: list[int] :: a = (k + v for k in xs for v in ys) ;; ys.append(n) ;; list(a)
 lazy_reversed lazy_zip/2 :: list[tuple[int, int]] :: a = reversed(xs) ;; list(zip(a, a))
+lazy_transposed :: list[list[int]] :: [list(a) for a in zip(*[iter(xs)] * 2)]
 lazy_zip/3 :: list[tuple[int, int, int]] :: a = iter(xs) ;; list(zip(a, ys, a))
 lazy~itertools.accumulate :: list[int] :: a = accumulate(xs) ;; xs.append(n) ;; list(a)
 lazy~itertools.chain :: list[int] :: a = chain(xs, ys) ;; ys.append(n) ;; list(a)

@@ -85,6 +85,12 @@ ITERATORS = {
             out.append(x)
         return str(out)""",
     "runs after an earlier operand": "it = (xs.pop() for _ in s[:2])\nreturn str([xs, list(it)])",
+    "chunks": "return str([list(t) for t in zip(*[iter(xs)] * 2)])",
+    "columns of rows that change": """
+        g = [xs, xs[:]]
+        columns = zip(*g)
+        g[0][0] = 9
+        return str(list(next(columns)))""",
     "a view": "d = {1: 1}\nkeys = d.keys()\nd[2] = 2\nreturn str([len(keys), sum(keys)])",
 }
 TAGS = {
@@ -107,6 +113,26 @@ TAGS = {
     "infinity and floats": """
         numbers = [1, 2.5, float("inf")]
         return str([isinstance(n, float) for n in numbers])""",
+    "a text or a list of characters": """
+        d = {"name": s, "grades": ["A", "B"]}
+        return str([d["grades"], d["name"], {"k": s}.get(s, [])])""",
+    "a type that a second round adds": """
+        stack = []
+        for c in "2" + s:
+            if c.isdigit(): stack.append(int(c))
+            elif c == "b": stack.append("xy" * stack[0])
+            else: stack.append(c)
+        return "".join(stack[1:])""",
+    "a number beside a list": """
+        d = {"n": 0, "xs": xs}
+        d["n"] += sum(d["xs"])
+        return str(d["n"])""",
+    "counts beside characters": """
+        runs = []
+        for c in sorted(s):
+            if runs and runs[-1][0] == c: runs[-1][1] += 1
+            else: runs.append([c, 1])
+        return str(runs)""",
     "a capture whose guard fails": """
         match xs[0]:
             case n if n > 7: pass
@@ -168,6 +194,35 @@ def test_only_what_is_changed_under_a_second_name_gets_a_cell(project, body, has
     loaded = load_project(project.write(as_spec(source_of(body))).specs)
     nodes = (node for task in loaded.tasks for node in tast.walk(*task.body))
     assert any(holds_cells(n.type) for n in nodes if isinstance(n, tast.Expression)) == has_cells
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "HELD = defaultdict(int)\ndef touch(n): return HELD[n]",
+        "HELD = [1]\ndef touch(n, into=HELD): into.append(n)",
+    ],
+)
+def test_a_constant_is_changed_without_its_name(project, top):
+    source = source_of("touch(5)\nreturn str(len(HELD))").replace("\ndef f", f"{top}\ndef f")
+    loaded = load_project(project.write(as_spec(source)).specs)
+    assert in_lspdsl(loaded, on_the_spec(loaded), "f", ARGUMENTS) == in_cpython(
+        source, "f", ARGUMENTS
+    )
+
+
+@pytest.mark.parametrize(
+    ("top", "body", "cause"),
+    [
+        ("A = []\nN = len(A)", "A.append(1)\nreturn str(N)", "computed from one that is changed"),
+        ("A = []\ndef g(): A.append(1)\nN = g()", "return str(A)", "from one that is changed"),
+        ("", "return str(sorted(s) == s)", "a text never equals a list"),
+    ],
+)
+def test_it_is_refused(project, top, body, cause):
+    project.write(as_spec(source_of(body)) + top + "\n")
+    with pytest.raises(lspdsl.SpecError, match=cause):
+        load_project(project.specs)
 
 
 def test_a_counter_stays_one_through_a_signature(project):

@@ -3,12 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from lspdsl.core.symbols import BOOL, NOTHING
-from lspdsl.core.types import NUMBER_TYPES, ListType, Type, is_cell, is_optional, is_tuple, parts
+from lspdsl.core.types import (
+    NAT,
+    NUMBER_TYPES,
+    ListType,
+    Type,
+    is_cell,
+    is_optional,
+    is_tuple,
+    parts,
+)
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import prelude
 from lspdsl.language.checker.calls import as_one, call_task, call_template
 from lspdsl.language.checker.cells import class_of
 from lspdsl.language.checker.containers import (
+    content_in,
     is_array,
     is_character,
     is_container,
@@ -33,7 +43,7 @@ from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import dms_call
-from lspdsl.language.checker.subtyping import counter, fits, join, number_rank
+from lspdsl.language.checker.subtyping import counter, fits, is_counter, join, number_rank
 from lspdsl.language.desugar.nodes import Default, by_position
 from lspdsl.language.syntax import ast
 
@@ -75,9 +85,10 @@ def call_builtin(
         title = f"only an `inputs` block can draw at random, as `{name}` does"
         raise SpecError.at(span, title, "a task gives one answer: pass the choice in")
     # An iterator that has a name is not used up by one that is made from it.
-    if any(is_iterator(each.type) for each in arguments) and prelude.entry(
-        f"lazy {name}", len(arguments)
-    ):
+    sources = [content_in(each.type) for each in arguments]
+    if name == "transposed":
+        sources = [*parts(sources[0])]
+    if any(map(is_iterator, sources)) and prelude.entry(f"lazy {name}", len(arguments)):
         name = f"lazy {name}"
     entry = prelude.entry(name, len(arguments))
     if not entry:
@@ -116,6 +127,9 @@ def call_builtin(
     placed = by_position(span, name.lstrip("."), function.parameters, [*written, *keywords])
     values = written | {keyword.value: typed for keyword, typed in keywords.items()}
     given = [None if isinstance(node, Default) else values[node] for node in placed]
+    for parameter, operand in zip(function.parameters, given, strict=False):
+        if operand and parameter.name.text == "items":
+            _check_iterable(operand)
     if function.is_template:
         filled = context.program.with_defaults(context, function, given)
         result = as_one(call_template(context, span, function, filled, variable))
@@ -125,6 +139,14 @@ def call_builtin(
         if task.signature.results[0] in NUMBER_TYPES:
             result = retyped(result, counter(result.type))
     return _viewed(result, entry, view_of(first.type) if first else "")
+
+
+def _check_iterable(items: Typed) -> None:
+    """Its task is checked later, but `split` has to know now that a number will not do."""
+    is_number = number_rank(items.type) >= 0 and (items.type != NAT or is_counter(items.type))
+    if is_number or items.type == BOOL:
+        title = f"expected a list, but {items.span.quoted()} is {describe(items.type)}"
+        raise SpecError.at(items.span, title, "`range(n)` makes a list of numbers")
 
 
 def drained(context: Context, items: Typed) -> Typed:

@@ -236,6 +236,8 @@ def _as_character(text: Typed, other: Type) -> Typed:
 def _equality(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
     type_ = common_type(span, left, right)
     _check_comparable(span, type_, is_equality=True)
+    if not (context.in_assertion or context.module.is_library):
+        _refuse_text_and_list(span, left, right)
     for one, other in (left, right), (right, left):
         if (
             is_container(one.type)
@@ -253,6 +255,15 @@ def _equality(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
         return call_builtin(context, span, "==", [left, right])
     task = context.program.instances.of_equality(context, cast(Variant, type_), span)
     return as_one(call_task(context, span, task, [left, right], {}))
+
+
+def _refuse_text_and_list(span: Span, left: Typed, right: Typed) -> None:
+    """The core language writes a text as `['a', 'b']` too, so a display is let through."""
+    for text, other in (left, right), (right, left):
+        is_display = isinstance(other.node, tast.MakeList | tast.Constant)
+        if (view_of(text.type), view_of(other.type)) == ("str", "list") and not is_display:
+            title = "in Python a text never equals a list"
+            raise SpecError.at(span, title, 'compare with `"".join(...)` of the list')
 
 
 def _by_order(context: Context, span: Span, name: str, left: Typed, right: Typed) -> Typed:

@@ -216,7 +216,12 @@ class Context:
         """The library's tasks are in the core language, which has none."""
         if self.module.is_library and not self.is_instance:
             return Tags.NOTHING
-        return Tags.NUMBERS if self.program.findings.tells_numbers_apart else Tags.CLASHES
+        tags = Tags.CLASHES
+        if self.program.findings.tells_numbers_apart:
+            tags |= Tags.NUMBERS
+        # The library takes a list of characters for a text, except where it picks a user's value.
+        picks = self.function and any(each.startswith("default") for each in self.function.inputs)
+        return tags | Tags.TEXTS if picks or not self.module.is_library else tags
 
     def read_type(self, node: ast.Node) -> Type:
         return self.program.types.read(node, self.module, self.variables)

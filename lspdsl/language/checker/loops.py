@@ -85,7 +85,7 @@ def carried_types(context: Context, loop: ast.Node, fixpoint_pass: FixpointPass)
             grown[name] = counter(joined) if isinstance(type_, SymbolSet) else joined
         return grown
 
-    types, was_widened = first, False
+    types, was_widened = dict(first), False
     for round_ in range(_MOST_ROUNDS):
         grown = after_a_round(types)
         types = {name: types.get(name, NOTHING) for name in grown}

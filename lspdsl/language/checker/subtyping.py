@@ -50,6 +50,12 @@ from lspdsl.language.checker.unions import (
 
 # A counter can become a symbol of a set this small. The run fails if it is not in the set.
 MAX_NARROWED_SYMBOLS = 500
+# One type could hold both of each pair, but Python would see the difference.
+_TOLD_APART = {
+    Tags.CLASHES: {"Counter", "dict"},
+    Tags.NUMBERS: {"int", "float"},
+    Tags.TEXTS: {"list", "str"},
+}
 
 
 def fits(source: Type, target: Type) -> bool:
@@ -209,11 +215,11 @@ def _join(one: Type, other: Type, tags: Tags) -> Type | None:
         inner = join(_inside(one, is_optional), _inside(other, is_optional), tags)
         return inner and optional(inner)
     if is_union(one) or is_union(other):
-        return _join_kinds(one, other, max(tags, Tags.CLASHES))
+        return _join_kinds(one, other, tags | Tags.CLASHES)
     kinds = {kind_of(one), kind_of(other)}
-    if tags and (
-        kinds == {"Counter", "dict"} or (kinds == {"int", "float"} and tags == Tags.NUMBERS)
-    ):
+    is_told_apart = any(tag in tags and kinds == pair for tag, pair in _TOLD_APART.items())
+    # The core language's empty `List` is a `Text` too.
+    if is_told_apart and ListType(NOTHING, "List") not in (one, other):
         return _join_kinds(one, other, tags)
     joined = _join_alike(one, other, tags)
     # A `Nat` is a list of digits too, so a tag would hide which of the two was meant.
@@ -233,7 +239,7 @@ def _inside(type_: Type, is_wrapped: Callable[[Type], bool]) -> Type:
 def _join_kinds(one: Type, other: Type, tags: Tags) -> Type | None:
     merged: dict[str, Type] = {}
     alternatives = [*by_kind(one).items(), *by_kind(other).items()]
-    has_floats = tags < Tags.NUMBERS and any(kind == "float" for kind, _ in alternatives)
+    has_floats = Tags.NUMBERS not in tags and any(kind == "float" for kind, _ in alternatives)
     for kind, type_ in alternatives:
         kind = "float" if has_floats and kind == "int" else kind
         if not kind or not (joined := join(merged.get(kind, NOTHING), type_, tags)):
@@ -377,6 +383,8 @@ def pythonic(type_: Type) -> Type:
     """The type as Python would have it: each whole number in it is a counter."""
     if is_structure(type_):
         return with_parts(type_, list(map(pythonic, parts(type_))))
+    if is_tagged(type_) and "int" in (kinds := by_kind(type_)):
+        return union_of({kind: pythonic(each) for kind, each in kinds.items()})
     return counter(general(type_) if isinstance(type_, SymbolSet) else type_)
 
 

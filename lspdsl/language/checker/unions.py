@@ -4,7 +4,7 @@ A union is a record with one member for each *kind*, which is Python's name for 
 """
 
 from collections.abc import Iterable, Mapping
-from enum import IntEnum
+from enum import Flag, auto
 
 from lspdsl.core.symbols import BOOL, Member, SymbolSet
 from lspdsl.core.types import (
@@ -23,14 +23,16 @@ from lspdsl.language.checker.containers import UNION, content_in, is_extended, v
 CLOSURE = "function"
 
 
-class Tags(IntEnum):
+class Tags(Flag):
     """What a join may tell apart by a tag."""
 
     NOTHING = 0
     # Types that have nothing in common. An `int` that meets a `float` becomes one.
-    CLASHES = 1
+    CLASHES = auto()
     # Those two as well, in a program that asks which a number is.
-    NUMBERS = 2
+    NUMBERS = auto()
+    # A text and a list, which are one type in the core language.
+    TEXTS = auto()
 
 
 class UnionType(Variant):

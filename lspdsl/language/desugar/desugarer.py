@@ -7,6 +7,7 @@ from dataclasses import replace
 from lspdsl.errors import Diagnostic
 from lspdsl.language.desugar.captures import lift
 from lspdsl.language.desugar.idioms import is_iterator
+from lspdsl.language.desugar.lookup import is_written_out
 from lspdsl.language.desugar.nodes import Builtin, Findings, Function, Invoke, refused
 from lspdsl.language.desugar.normalisation import Normaliser
 from lspdsl.language.desugar.ownership import find_owned
@@ -31,20 +32,32 @@ class Desugarer:
 
     def desugar_own(self, modules: Iterable[Module]) -> list[Diagnostic]:
         """Gives every form in the user's modules that is refused, even if no run gets there."""
+        declarations = [(module, node) for module in modules for node in module.declarations]
         self.own = [
             self.declared(module, node.subject if isinstance(node, ast.Example) else node)
-            for module in modules
-            for node in module.declarations
+            for module, node in declarations
             if isinstance(node, (*_HAS_A_BODY, ast.Example))
         ]
-        functions = self._desugar(self.own)
+        constants = [
+            self.declared(module, node.value)
+            for module, node in declarations
+            if isinstance(node, ast.Constant) and not is_written_out(node.value)
+        ]
+        # A constant's other faults are reported where it is used.
+        functions = [f for f in self._desugar([*self.own, *constants]) if f.root not in constants]
+        self.own += constants
         self.findings.stepwise.update(
             node
             for node, each in self._functions.items()
-            if isinstance(each.source, ast.Return) and _reads_what_it_may_change(each)
+            if isinstance(each.source, ast.Return)
+            and each not in constants
+            and _reads_what_it_may_change(each)
         )
         nodes = (node for function in functions for node in ast.walk(*function.body))
-        return [node.fault for node in nodes if isinstance(node, ast.Invalid)]
+        faults = [node.fault for node in nodes if isinstance(node, ast.Invalid)]
+        title = "this constant is computed from one that is changed"
+        hint = "compute it in the task that uses it"
+        return faults + [Diagnostic(title, each.span, hint) for each in constants if each.captures]
 
     def function(self, module: Module, node: ast.Node) -> Function:
         return self.finished(self.declared(module, node))
@@ -108,8 +121,9 @@ class Desugarer:
         lift(functions, self._state)
         resolved = {function: (function.entry, function.body) for function in functions}
         for function in functions:
+            nodes = ast.walk(*function.entry, *function.body)
             is_known = function.source in self.findings.sharing
-            function.root.is_sharing |= is_known or any(map(_needs_cells, ast.walk(*function.body)))
+            function.root.is_sharing |= is_known or any(map(_needs_cells, nodes))
         has_hidden_calls = any(each.is_passed and each.has_effects for each in functions)
         # Normalising shows which functions share, and those are normalised with more care.
         pending = functions

@@ -31,7 +31,8 @@ from lspdsl.language.syntax import ast
 _CORE_CALLS = (*DMS_ARITY, "ord", "chr", "asNat")
 # What `specs/python/` can call besides.
 _RUNTIME_CALLS = ("unordered", "resize", "loop_start", "loop_goes_on", "loop_place", "loop_item")
-_PLAIN_NAMES = ("True", "False", "None", "set", "dict", "list", "Counter", "deque")
+_PLAIN_NAMES = {"True", "False", "None", "int", "set", "dict", "list"}
+_PLAIN_NAMES |= {"Counter", "defaultdict", "deque"}
 # How many arguments these give the function that they take.
 _ARITIES = {"defaultdict": 0, "functools.reduce": 2, "itertools.accumulate": 2}
 
@@ -51,7 +52,11 @@ def is_computed(module: Module, value: ast.Node) -> bool:
     return False
 
 
-def _is_written_out(value: ast.Node) -> bool:
+def _grows_when_read(value: ast.Node) -> bool:
+    return isinstance(value, ast.Call) and value.name.text.endswith("defaultdict")
+
+
+def is_written_out(value: ast.Node) -> bool:
     """Whether it means the same in any function, as it names nothing of its module's."""
     return all(
         node.text in _PLAIN_NAMES
@@ -187,8 +192,10 @@ class ExpressionResolver(ABC):
         if not declared:
             return idioms.python_value(node, _imported_names(self._module)) or node
         constant = declared.node
+        if isinstance(constant, ast.Constant) and _grows_when_read(constant.value):
+            self._findings.state.add(constant)
         is_changed = constant in self._findings.state
-        if isinstance(constant, ast.Constant) and is_changed and _is_written_out(constant.value):
+        if isinstance(constant, ast.Constant) and is_changed and is_written_out(constant.value):
             name = f"{constant.name.text}%state%{declared.module.id}"
             self._root.state[name] = self.value(constant.value)
             return replace(node, text=name)

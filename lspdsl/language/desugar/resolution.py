@@ -84,6 +84,8 @@ class Resolver(ExpressionResolver):
         self, function: Function, parameter: ast.Parameter, steps: list[ast.Assign]
     ) -> ast.Node | None:
         """Python evaluates a default once, with the `def`. So it is kept in a variable."""
+        if type(function.source) is ast.Def and not function.parent:
+            self._make_state(parameter.default)
         value = parameter.default and self.value(parameter.default)
         if not value or self._module.is_library or type(function.source) is ast.Task:
             return value
@@ -101,6 +103,14 @@ class Resolver(ExpressionResolver):
             function.parent.locals.add(name.text)
         steps.append(assign(name, value))
         return name
+
+    def _make_state(self, default: ast.Node | None) -> None:
+        """A container that is a default is passed where no name shows it, and may change there."""
+        declared = isinstance(default, ast.Name) and self._find(default, "constant")
+        if declared and not declared.module.is_library:
+            value = cast(ast.Constant, declared.node).value
+            if isinstance(value, ast.List | ast.Set | ast.Dict | ast.Call):
+                self._findings.state.add(declared.node)
 
     def _resolve_inner(self, function: Function) -> ast.Block:
         node = function.source

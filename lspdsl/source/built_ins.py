@@ -62,6 +62,7 @@ _CLASSES: dict[str, type | tuple[type, ...]] = {
 _GROW_WITH_A_NUMBER = {"center", "ljust", "rjust", "zfill", "comb", "factorial", "perm", "product"}
 _GROW_WITH_A_NUMBER |= {"combinations", "permutations"}
 _GO_THROUGH_ALL_PARTS = {"deepcopy", "format", "join", "repr", "str", "sum"}
+_COMPARE = {"count", "index", "max", "min", "remove", "sort", "sorted"}
 # All others may go through their arguments, and pay for that.
 _TAKE_LITTLE_TIME = {"add", "append", "appendleft", "choice", "discard", "get", "isEmpty", "iter"}
 _TAKE_LITTLE_TIME |= {
@@ -99,7 +100,7 @@ class BuiltIn:
         elif name not in _TAKE_LITTLE_TIME:
             # A method's own value is its first argument.
             for each in (getattr(self.function, "__self__", None), *arguments):
-                run.made(each)
+                run.weight(each) if name in _COMPARE and _is_nested(each) else run.made(each)
         try:
             result = self.function(*arguments, **keywords)
         except OverflowError as error:
@@ -289,6 +290,10 @@ class BuiltIns:
 def has_room_for(text: str) -> bool:
     """Whether each character is a `Char`."""
     return _CHARACTERS.fullmatch(text) is not None
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, list | tuple) and any(isinstance(x, list | tuple) for x in value)
 
 
 def _check_spelling(run: Run, values: Iterable[Any]) -> None:

@@ -32,6 +32,7 @@ class Operators:
             "^": operator.xor,
             "==": self.equals,
             "in": self.is_in,
+            "compared": self.compared,
             "+=": self.add_in_place,
             "-=": self.subtract_in_place,
             "*=": self.multiply_in_place,
@@ -107,11 +108,16 @@ class Operators:
             raise PastLimit("cells")
         return self._run.made(number << places)
 
+    def compared(self, value: Any) -> Any:
+        """Pays beforehand: CPython cannot be stopped while it compares nested lists."""
+        if isinstance(value, list | tuple | dict):
+            self._run.weight(value)
+        return value
+
     def equals(self, a: Any, b: Any) -> bool:
         if type(a) is type(b) and type(a) in (int, str):
             return bool(a == b)
-        self._run.made(a)
-        return are_equal(a, b, self._run.has_naturals)
+        return are_equal(self.compared(a), b, self._run.has_naturals)
 
     def is_in(self, item: Any, items: Any) -> bool:
         if isinstance(items, str):
@@ -122,7 +128,7 @@ class Operators:
         if isinstance(items, list | tuple):
             self._run.made(items)
             if not isinstance(item, int | Fraction):
-                return any(are_equal(item, each) for each in items)
+                return any(are_equal(self.compared(item), each) for each in items)
         return item in items
 
     def iterable(self, items: Any) -> Any:

@@ -405,6 +405,7 @@ class _Translator:
         else:
             others.append(self._value(last))
         if others[1:] or operator not in ("==", "!=", "in", "not in"):
+            first, *others = (_helper("compared", each) for each in (first, *others))
             return py.Compare(first, [_COMPARISONS[each]() for each in node.operators], others)
         equality = "same" if isinstance(self._function, ast.Example | ast.Property) else "=="
         test = _helper("in" if operator.endswith("in") else equality, first, *others)

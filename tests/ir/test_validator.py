@@ -186,8 +186,8 @@ def test_a_build_that_fails_an_example_does_not_replace_the_last_one(built, monk
     )
     result = cli("build")
     assert result.exit_code == 1
-    assert "the networks fail an example" in result.stderr
-    assert "emitted line 1 is `9 Odd`" in result.stderr
+    assert "the networks differ from the spec's source" in result.stderr
+    assert "9 Odd" in result.stderr
     lines = []
     lspdsl.load().call("Tell", 1, emit=lines.append)
     assert lines == [(1, "Odd")]

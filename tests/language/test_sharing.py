@@ -200,6 +200,7 @@ def test_only_what_is_changed_under_a_second_name_gets_a_cell(project, body, has
     "top",
     [
         "HELD = defaultdict(int)\ndef touch(n): return HELD[n]",
+        "HELD = defaultdict(list)\ndef touch(n):\n    HELD[n].append(n)\n    return HELD[n][0]",
         "HELD = [1]\ndef touch(n, into=HELD): into.append(n)",
     ],
 )

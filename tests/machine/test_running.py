@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -298,7 +299,7 @@ def test_the_default_limits_stop_endless_runs_within_2_gb(endless):
 def test_verify_reports_a_task_that_never_ends(endless):
     result = cli("verify", "--build", endless, "--tries", 2)
     assert result.exit_code == 1
-    assert "no input that was tried finishes: it stopped in Spin" in result.stderr
+    assert re.search(r"no input that was tried finishes: Spin\(\d+\) stopped", result.stderr)
 
 
 def test_verify_passes_a_task_whose_every_run_is_long(project):

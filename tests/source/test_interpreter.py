@@ -134,6 +134,9 @@ def test_each_run_starts_afresh(project):
     ]
 
 
+NESTED = "a, b = [0], [0]\nfor _ in range(60): a, b = [a, a], [b, b]\n"
+
+
 @pytest.mark.parametrize(
     ("body", "limit"),
     [
@@ -146,6 +149,7 @@ def test_each_run_starts_afresh(project):
         ("ys = [0] * 40000\nfor _ in range(20): max(ys)", "steps"),
         ("ys = [0] * 40000\nfor _ in range(20): ys.reverse()", "steps"),
         ("for _ in range(500): 3**8000 / 7", "steps"),
+        *((f"{NESTED}return {each}", "steps") for each in ("a == b", "a < b", "max([a, b])")),
         ("return [0] * 10**12", "cells"),
         ("return [[0] * 1000] * 1000", "cells"),
         ("return 9 ** 9 ** 9", "cells"),

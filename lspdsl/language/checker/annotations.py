@@ -77,7 +77,7 @@ def check_size(type_: Type, span: Span) -> None:
         found += parts(each)
         # A function's type includes all that it captures, and so does an iterator's.
         if isinstance(each, Variant) and each.view == CLOSURE:
-            most = 10 * MAX_TYPE_PARTS
+            most = 2 * MAX_TYPE_PARTS
         if len(found) > most:
             title = f"the type of this has more than {most} parts"
             raise SpecError.at(span, title, "data of any depth goes in an `enum` with fields")

@@ -37,6 +37,9 @@ def lift(functions: Sequence[Function], state: Mapping[str, ast.Node]) -> None:
                 node.function.is_called |= not function.is_in_assertion
             elif isinstance(node, Closure):
                 node.function.is_passed = True
+    for node in ast.walk(*state.values()):
+        if isinstance(node, Closure):
+            node.function.is_passed = True
     _propagate(nodes, state)
     for root in (function for function in functions if not function.parent):
         root.entry = tuple(assign(ast.Name(root.span, n), state[n]) for n in root.captures)

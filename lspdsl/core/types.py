@@ -11,6 +11,7 @@ from lspdsl.errors import shorten
 
 # Modules of the standard library carry this prefix, so a user's module can share a name with one.
 LIBRARY_PREFIX = "std/"
+UNION = f"{LIBRARY_PREFIX}union.Union_"
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ class Variant:
         }
 
     def __str__(self) -> str:
+        if is_union(self):
+            return " | ".join(map(str, self.arguments))
         if self.view == "str":
             return "Text"
         if self.view:
@@ -150,6 +153,11 @@ def is_cell(type_: Type) -> bool:
 
 def content_of(cell: Type) -> Type:
     return cast(Variant, cell).cases[CELL][0]
+
+
+def is_union(type_: Type) -> bool:
+    """Whether it is a record that tags values of several of Python's types."""
+    return isinstance(type_, Variant) and type_.enum.startswith(UNION)
 
 
 def holds_cells(*types: Type) -> bool:

@@ -12,14 +12,14 @@ import operator
 import re
 import string
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from lspdsl.source.operators import Operators
 from lspdsl.source.run import MOST_BITS, PastLimit, Run, Undecided
-from lspdsl.source.values import AscendingSet, Root, digits_of, number_of
+from lspdsl.source.values import AscendingSet, Root, digits_of, is_characters, number_of
 
 _FROM_PYTHON = {
     builtins: """abs all any bin bool dict enumerate filter hex iter len list map max min next oct
@@ -89,8 +89,10 @@ class BuiltIn:
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         run, name = self.run, self.name
         run.spend(1)
-        if name in ("str", "repr"):
-            _check_spelling(run, arguments[:1])
+        if name in ("str", "repr", "isinstance", "type"):
+            _check_type_is_known(run, arguments[0] if arguments else "")
+        elif name in ("count", "index", "remove") and run.has_core_types:
+            _check_one_kind(getattr(self.function, "__self__", None), arguments)
         if name in _GROW_WITH_A_NUMBER:
             for each in (*arguments, *keywords.values()):
                 run.spend(max(each, 0) if type(each) is int else 0)
@@ -108,8 +110,8 @@ class BuiltIn:
             if "infinity" in str(error).lower():
                 raise ValueError(error) from None
             raise
-        is_combinatorial = name in _GROW_WITH_A_NUMBER and isinstance(result, Iterator)
-        return run.metered(result) if is_combinatorial else run.made(result)
+        is_new_iterator = isinstance(result, Iterator) and not isinstance(result, Generator)
+        return run.metered(result) if is_new_iterator else run.made(result)
 
     def __or__(self, other: "BuiltIn | None") -> "BuiltIn":
         """`int | float`, for `isinstance`."""
@@ -190,7 +192,7 @@ class BuiltIns:
         return BuiltIn(name, function, self._run)
 
     def format(self, value: Any, layout: str = "") -> str:
-        _check_spelling(self._run, [value])
+        _check_type_is_known(self._run, value)
         self._run.reserve(self._run.weight(value) + sum(map(int, re.findall(r"\d+", layout))))
         return format(value, layout)
 
@@ -296,10 +298,16 @@ def _is_nested(value: Any) -> bool:
     return isinstance(value, list | tuple) and any(isinstance(x, list | tuple) for x in value)
 
 
-def _check_spelling(run: Run, values: Iterable[Any]) -> None:
-    for value in values if run.has_core_types else ():
-        if type(value) is list and value and all(type(c) is str and len(c) == 1 for c in value):
-            raise Undecided("a list of characters may be a `Text` here, which prints otherwise")
+def _check_type_is_known(run: Run, value: Any) -> None:
+    if run.has_core_types and value != [] and is_characters(value):
+        raise Undecided("a list of characters may be a `Text` here")
+    if run.has_unconverted and not isinstance(value, str):
+        raise Undecided("a signature may have converted the numbers inside a container")
+
+
+def _check_one_kind(items: Any, wanted: Sequence[Any]) -> None:
+    if isinstance(items, list) and {str, list} <= {*map(type, (*items, *wanted))}:
+        raise Undecided("a list of characters may be a `Text` here")
 
 
 def _cannot_draw(count: int) -> int:

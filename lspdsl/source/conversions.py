@@ -104,8 +104,9 @@ def _union(types: Sequence[Type]) -> Type:
 class Converter:
     """Converts the arguments and the result of one call. It notes where a type has no room."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, run: Run, copies: bool = False) -> None:
+        """The library `copies` its lists: to it they are values."""
+        self._run, self._copies = run, copies
         # The type variables that stand for characters here, as a text was given for their list.
         self._characters: set[Type] = set()
         self.is_result = False
@@ -151,7 +152,7 @@ class Converter:
             return list(items)
         # A recursion converts its list at each call, and these are by far the commonest lists.
         if type_ in (NAT, INT, FLOAT) and items and {int}.issuperset(map(type, items)):
-            self.convert(min(items), type_)
+            self.convert(min(items), type_, is_shared=True)
             return list(items)
         if isinstance(type_, Symbols) and {int}.issuperset(map(type, items)):
             self._run.may_fail |= not all(each in type_ for each in set(items))
@@ -162,6 +163,7 @@ class Converter:
         if type(value) is bool and int in (kinds := symbols.kinds):
             if bool in kinds:
                 raise Undecided("a type holds both truth values and numbers, which Python equates")
+            self._run.has_unconverted |= is_shared
             value = value if is_shared else int(value)
         elif type(value) is list and is_characters(value):
             value = "".join(value)
@@ -177,9 +179,11 @@ class Converter:
             run.may_fail |= not isinstance(value, int) or value < 0
         elif not isinstance(value, int):
             run.may_fail |= kind == "int" or type(value) is not Fraction
-        if is_shared or not isinstance(value, int):
+        if not isinstance(value, int):
             return value
-        return Fraction(value) if kind == "float" else int(value)
+        converted = Fraction(value) if kind == "float" else int(value)
+        run.has_unconverted |= is_shared and type(converted) is not type(value)
+        return value if is_shared else converted
 
     def _text(self, value: Any) -> Any:
         text = value if isinstance(value, str) else "".join(value)
@@ -201,4 +205,5 @@ class Converter:
         items = self._elements(value, element)
         if self.is_result and element in self._characters and element != STR:
             return "".join(items) if is_characters(items) else items
-        return value if type(value) is list and all(map(is_, items, value)) else items
+        is_same = not self._copies and type(value) is list and all(map(is_, items, value))
+        return value if is_same else items

@@ -154,7 +154,8 @@ class Interpreter:
             raise RecursionError
         if routine not in self._signatures:
             self._signatures[routine] = _read_signature(namespace, routine)
-        signature, converter = self._signatures[routine], Converter(self.run)
+        signature = self._signatures[routine]
+        converter = Converter(self.run, copies=namespace.module.is_library)
         self.run.has_core_types |= signature.has_core_types
         arguments = tuple(map(converter.convert, given, signature.parameters))
         if self._observer and len(self._calls) == 1:

@@ -15,7 +15,7 @@ from lspdsl.source.conversions import ANY, CORE_TYPES, FLOAT, INT, Converter, Ty
 from lspdsl.source.patterns import NUMBER_MAKERS, Match
 from lspdsl.source.run import Run, Undecided
 from lspdsl.source.translation import RESULT, Translation, translate
-from lspdsl.source.values import Record, Symbols
+from lspdsl.source.values import Record, Symbols, snapshot
 
 Kind = Literal["value", "type", "function"]
 
@@ -146,7 +146,7 @@ class Namespace(dict[str, Any]):
             return self._run.made(NUMBER_MAKERS[member](*fields))
         size = 1 + sum(map(self._run.weight, fields))
         self._run.hold(size)
-        return Record(member, fields, size)
+        return Record(member, snapshot(fields), size)
 
     def translation(self, node: ast.Node) -> Translation:
         if node not in self._translations:

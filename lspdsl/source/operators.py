@@ -2,7 +2,7 @@
 
 import operator
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -54,7 +54,8 @@ class Operators:
 
     def add_in_place(self, a: Any, b: Any) -> Any:
         if isinstance(a, list | Counter):
-            a += self._run.made(b)
+            more: Any = self._run.metered(b) if isinstance(b, Iterator) else self._run.made(b)
+            a += more
             return a
         return self.add(a, b)
 

@@ -7,7 +7,7 @@ from typing import Any
 from lspdsl.core.symbols import TRUE, Member
 from lspdsl.core.types import MINUS, OVER, PLUS, SCALED
 from lspdsl.language.syntax import ast
-from lspdsl.source.values import Record, Symbols, are_equal, digits_of
+from lspdsl.source.values import Record, Symbols, are_equal, digits_of, snapshot
 
 # How the library's members of `Int` and `Ratio` make a number.
 NUMBER_MAKERS: dict[Member, Callable[..., Any]] = {
@@ -72,4 +72,5 @@ def _fields(value: Any, member: Member) -> Sequence[Any] | None:
         return value.numerator, value.denominator
     if member in (PLUS, MINUS) and value is not None:
         return [abs(value)] if (value < 0) == (member == MINUS) else None
-    return value.fields if isinstance(value, Record) and value.member == member else None
+    is_member = isinstance(value, Record) and value.member == member
+    return snapshot(value.fields) if is_member else None

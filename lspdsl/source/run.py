@@ -52,6 +52,8 @@ class Run:
         self.may_fail = False
         # Whether the run has met a type that Python lacks, and whether `Nat` was among them.
         self.has_core_types = self.has_naturals = False
+        # Whether a signature has left a number inside a container as another type than it says.
+        self.has_unconverted = False
 
     def visit(self, node: int) -> bool:
         """Gives True, so that it can stand in a condition."""

@@ -4,6 +4,7 @@ A `Nat` or an `Int` is an `int`, a `Ratio` a `Fraction`, a `Text` a `str`, and a
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import ceil, floor, isqrt
@@ -104,6 +105,17 @@ class Root:
         return isqrt(ceil(self._square) - 1) + 1 if self._square else 0
 
     __int__ = __floor__
+
+
+def snapshot(value: Any) -> Any:
+    """A record keeps a container as it is now. One that is inside a record is a copy already."""
+    if isinstance(value, list | tuple):
+        return type(value)(map(snapshot, value))
+    if isinstance(value, dict):
+        copied = copy(value)
+        dict.update(copied, {key: snapshot(each) for key, each in value.items()})
+        return copied
+    return value.copy() if isinstance(value, set) else value
 
 
 def digits_of(number: int) -> list[int]:

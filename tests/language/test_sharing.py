@@ -166,12 +166,14 @@ def test_it_agrees_with_cpython(project, name):
 
 
 def test_the_networks_agree_and_the_lowering_is_proved(project):
-    names = "a trie of dicts", "two counters", "kept in a name", "a position or False", "identity"
+    names = "a trie of dicts", "two counters", "kept in a name", "a text or a number", "identity"
     sources = {f"f{n}": source_of(BODIES[name], f"f{n}") for n, name in enumerate(names)}
     build = project.write("".join(map(as_spec, sources.values()))).build()
     for name, source in sources.items():
         assert build.call(name, *ARGUMENTS) == in_cpython(source, name, ARGUMENTS)
-    tasks = lspdsl.verify(build, tries=5).details["tasks"]
+    details = lspdsl.verify(build, tries=5).details
+    assert details["verified"]
+    tasks = details["tasks"]
     assert {task["lowering"] for task in tasks.values()} == {Verdict.PROVED.value}
 
 

@@ -150,6 +150,8 @@ NESTED = "a, b = [0], [0]\nfor _ in range(60): a, b = [a, a], [b, b]\n"
         ("ys = [0] * 40000\nfor _ in range(20): ys.reverse()", "steps"),
         ("for _ in range(500): 3**8000 / 7", "steps"),
         *((f"{NESTED}return {each}", "steps") for each in ("a == b", "a < b", "max([a, b])")),
+        ("ys = [1]\nys.extend(iter(ys))", "steps"),
+        ("ys = [1]\nys += accumulate(ys)", "steps"),
         ("return [0] * 10**12", "cells"),
         ("return [[0] * 1000] * 1000", "cells"),
         ("return 9 ** 9 ** 9", "cells"),

@@ -22,6 +22,22 @@ RIGHT_SPECS = {
                 case Node(left, y, right) if x < y: return Node(F(left, x), y, right)
                 case Node(left, y, right): return Node(left, y, F(right, x))
     """,
+    "a record keeps a list as it was": """
+        enum Box = B(List[Nat])
+        task F(xs: List[Nat], other: Box) -> (Box, Box):
+            box = B(xs)
+            xs.append(1)
+            match other:
+                case B(ys): ys.append(1)
+            return box, other
+    """,
+    "the library's lists are values": """
+        import list
+        task F(xs: List[Nat]) -> List[Nat]:
+            ys = Concat([], xs)
+            ys.append(2)
+            return xs
+    """,
     "emits, then a failure": """
         enum Side = Near | Far
         task F(text: Text, side: Side):

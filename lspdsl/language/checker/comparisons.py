@@ -17,6 +17,7 @@ from lspdsl.core.types import (
     holds_cells,
     is_optional,
     is_tuple,
+    is_union,
     optional,
     parts,
 )
@@ -48,7 +49,7 @@ from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, field, is_member, shared
 from lspdsl.language.checker.sharing import share
 from lspdsl.language.checker.subtyping import fits, join, number_rank
-from lspdsl.language.checker.unions import is_tagged, is_union, kind_of
+from lspdsl.language.checker.unions import is_tagged, kind_of
 
 _COMPARABLE_KINDS = ({"bool", "int", "float"}, {"dict", "Counter"})
 _ORDERS = {

@@ -17,6 +17,7 @@ from lspdsl.core.types import (
     is_optional,
     is_text,
     is_tuple,
+    is_union,
     parts,
     tuple_type,
 )
@@ -29,7 +30,6 @@ EXTENDED = f"{LIBRARY_PREFIX}infinity.Extended"
 
 ITERATOR = f"{LIBRARY_PREFIX}iterators.Iterator"
 VIEW = f"{LIBRARY_PREFIX}iterators.View"
-UNION = f"{LIBRARY_PREFIX}union.Union_"
 SEQUENCES = ("list", "str", "tuple")
 _VIEWS = {"Stack": "stack", "Tuple": "tuple", "Dict": "dict", "Set": "set"}
 # A list of characters is told from a text by having no kind.
@@ -91,8 +91,7 @@ def element_type(container: Type) -> Type:
 
 def is_structure(type_: Type) -> bool:
     """Whether a value can be converted part by part, as that of a user's enum cannot."""
-    is_union = isinstance(type_, Variant) and type_.enum.startswith(UNION)
-    return is_container(type_) or is_tuple(type_) or is_wrapper(type_) or is_union
+    return is_container(type_) or is_tuple(type_) or is_wrapper(type_) or is_union(type_)
 
 
 def linked(type_: Type) -> Type:

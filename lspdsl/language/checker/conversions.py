@@ -22,6 +22,7 @@ from lspdsl.core.types import (
     is_cell,
     is_optional,
     is_tuple,
+    is_union,
     optional,
     parts,
 )
@@ -72,7 +73,7 @@ from lspdsl.language.checker.subtyping import (
     pythonic,
     with_element,
 )
-from lspdsl.language.checker.unions import is_tagged, is_union
+from lspdsl.language.checker.unions import is_tagged
 
 _NATURAL = SymbolSet(((0, ANY_NUMBER.bounds[1]),), name="Nat")
 

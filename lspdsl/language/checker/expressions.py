@@ -11,6 +11,7 @@ from lspdsl.core.types import (
     Type,
     is_cell,
     is_tuple,
+    is_union,
     parts,
 )
 from lspdsl.errors import SpecError
@@ -51,7 +52,6 @@ from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import make_tuple
 from lspdsl.language.checker.remainders import as_symbol, note_remainder
 from lspdsl.language.checker.symbol_sets import is_symbol_set, listed
-from lspdsl.language.checker.unions import is_union
 from lspdsl.language.desugar.idioms import is_lazy
 from lspdsl.language.desugar.nodes import Apply, Builtin, Closure, Invoke, Shared
 from lspdsl.language.names import find, unknown_name

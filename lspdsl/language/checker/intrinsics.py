@@ -17,6 +17,7 @@ from lspdsl.core.types import (
     holds_cells,
     is_cell,
     is_tuple,
+    is_union,
     parts,
 )
 from lspdsl.errors import Span, SpecError
@@ -50,7 +51,7 @@ from lspdsl.language.checker.dispatch import only, split
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, is_member, shared
 from lspdsl.language.checker.subtyping import counter, fits, is_counter, number_rank
-from lspdsl.language.checker.unions import by_kind, is_tagged, is_union
+from lspdsl.language.checker.unions import by_kind, is_tagged
 from lspdsl.language.syntax import ast
 
 # The Python types that a value of ours is an instance of.

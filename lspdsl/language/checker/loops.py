@@ -10,13 +10,13 @@ from dataclasses import replace
 from typing import cast
 
 from lspdsl.core.symbols import NOTHING, SymbolSet
-from lspdsl.core.types import INT, NAT, ListType, Type, Variant, parts
+from lspdsl.core.types import INT, NAT, ListType, Type, Variant, is_union, parts
 from lspdsl.errors import SpecError
 from lspdsl.language.analysis import terms
 from lspdsl.language.checker.context import Binding, Context, Scope, Unusable
 from lspdsl.language.checker.joins import Exit, clash, joined_type, value_at
 from lspdsl.language.checker.subtyping import counter, fits, join
-from lspdsl.language.checker.unions import Tags, by_kind, is_tagged, is_union, union_of
+from lspdsl.language.checker.unions import Tags, by_kind, is_tagged, union_of
 from lspdsl.language.syntax import ast
 
 MAX_LOOP_DEPTH = 8

@@ -14,6 +14,7 @@ from lspdsl.core.types import (
     holds_cells,
     is_cell,
     is_tuple,
+    is_union,
     parts,
     tuple_type,
 )
@@ -35,7 +36,6 @@ from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import after, dms_call, factory_of, make_tuple, shared
 from lspdsl.language.checker.subtyping import join, number_rank, pythonic, widened, with_element
-from lspdsl.language.checker.unions import is_union
 from lspdsl.language.desugar.nodes import Shared
 from lspdsl.language.syntax import ast
 

@@ -10,6 +10,7 @@ from lspdsl.core.types import (
     holds_cells,
     is_optional,
     is_text,
+    is_union,
     optional,
     parts,
     tuple_type,
@@ -46,7 +47,6 @@ from lspdsl.language.checker.patterns import (
     tests_symbols_only,
 )
 from lspdsl.language.checker.records import alternatives
-from lspdsl.language.checker.unions import is_union
 from lspdsl.language.desugar.nodes import (
     Apply,
     Builtin,

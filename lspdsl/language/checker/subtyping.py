@@ -18,6 +18,7 @@ from lspdsl.core.types import (
     is_cell,
     is_optional,
     is_tuple,
+    is_union,
     optional,
     parts,
 )
@@ -38,15 +39,7 @@ from lspdsl.language.checker.containers import (
     with_parts,
     with_view,
 )
-from lspdsl.language.checker.unions import (
-    CLOSURE,
-    Tags,
-    by_kind,
-    is_tagged,
-    is_union,
-    kind_of,
-    union_of,
-)
+from lspdsl.language.checker.unions import CLOSURE, Tags, by_kind, is_tagged, kind_of, union_of
 
 # A counter can become a symbol of a set this small. The run fails if it is not in the set.
 MAX_NARROWED_SYMBOLS = 500

@@ -11,14 +11,16 @@ from lspdsl.core.types import (
     INT,
     NAT,
     RATIO,
+    UNION,
     Type,
     TypeVariable,
     Variant,
     is_cell,
+    is_union,
     parts,
 )
 from lspdsl.language.checker.cells import class_of
-from lspdsl.language.checker.containers import UNION, content_in, is_extended, view_of
+from lspdsl.language.checker.containers import content_in, is_extended, view_of
 
 CLOSURE = "function"
 
@@ -35,15 +37,6 @@ class Tags(Flag):
     TEXTS = auto()
 
 
-class UnionType(Variant):
-    def __str__(self) -> str:
-        return " | ".join(map(str, self.arguments))
-
-
-def is_union(type_: Type) -> bool:
-    return isinstance(type_, UnionType)
-
-
 def union_of(types: Mapping[str, Type]) -> Type:
     """`types` has one for each kind."""
     kinds = sorted(types)
@@ -52,7 +45,7 @@ def union_of(types: Mapping[str, Type]) -> Type:
     names = [kind.replace(".", "_").replace("/", "_") for kind in kinds]
     enum, variables = UNION + "_".join(names), tuple(map(TypeVariable, names))
     cases = {Member(enum, each.name): (each,) for each in variables}
-    return UnionType(enum, tuple(types[kind] for kind in kinds), variables, dict(cases))
+    return Variant(enum, tuple(types[kind] for kind in kinds), variables, dict(cases))
 
 
 def kind_of(type_: Type) -> str:

@@ -307,6 +307,8 @@ class Task:
     body: Block = field(default_factory=list, repr=False)
     # Whether it can emit, itself or through its subtasks.
     emits: bool = False
+    # False for a version that only examples and properties call. It gets no networks.
+    is_built: bool = True
     table: Table | None = None
     # If its body is one DMS call on its parameters: that call's name, and their positions.
     wraps: tuple[str, tuple[int, ...]] | None = None

@@ -209,7 +209,9 @@ class Executor:
         self._emits[-1]([line])
 
     def _answerer(self, node: tast.Call) -> _Function:
-        if not (delegate := self._delegate):
+        # A cell cannot be handed to another machine and stay the same cell.
+        delegate = self._delegate
+        if not delegate or not node.task.is_built or node.signature.holds_cells:
             return self._function(node.task)
 
         def delegated(arguments: Sequence[Cell], depth: int) -> Any:

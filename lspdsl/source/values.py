@@ -22,6 +22,10 @@ class Record:
     # Records can share their parts, so a short run can make one that is too large to look at.
     size: int = field(default=1, compare=False)
 
+    def __repr__(self) -> str:
+        fields = ", ".join(map(repr, self.fields))
+        return f"{self.member.name}({fields})" if fields else self.member.name
+
 
 @dataclass(frozen=True)
 class Symbols:

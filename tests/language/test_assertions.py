@@ -90,6 +90,12 @@ def test_an_example_sees_a_change(project, claim):
     assert check(project.specs)[1] == 1
 
 
+def test_examples_that_see_a_change_build(project):
+    claims = "push(PAIR) == 3 and len(PAIR) == 3", "push(ZEROS) == 3", "PAIR == flip(PAIR)"
+    build = project.write(spec_of("\n".join(f"example {each}" for each in claims))).build()
+    assert build.call("push", [1]) == 2
+
+
 def test_a_property_may_pass_a_copy_to_a_task_that_widens_it(project):
     task = "task halve(xs: list[int]) -> list[float]:\n    xs[0] /= 2\n    return xs\n\n"
     project.write(task + as_property("assert halve(list(xs))[0] * 2 == xs[0]") + "\n")

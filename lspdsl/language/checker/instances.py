@@ -205,6 +205,7 @@ class Instances:
         task.signature = replace(task.signature, id=task_id)
         self._made[key] = task
         home.tasks.append(task)
+        task.is_built = home not in self._unbuilt.values()
 
         def checked() -> None:
             try:

@@ -15,7 +15,7 @@ from lspdsl.language.desugar.representation import choose_representations
 from lspdsl.language.desugar.resolution import Resolver
 from lspdsl.language.desugar.unbound import guard_unbound_names
 from lspdsl.language.modules import Module
-from lspdsl.language.names import Declared
+from lspdsl.language.names import Declared, find
 from lspdsl.language.syntax import ast
 
 _HAS_A_BODY = (ast.Task, ast.Property)
@@ -150,7 +150,8 @@ def _reads_what_it_may_change(example: Function) -> bool:
     calls = [node for node in nodes if isinstance(node, Invoke)]
     calls = [call for call in calls if call.function.is_sharing or call.function.has_effects]
     passed = (n for call in calls for n in ast.walk(*call.arguments) if isinstance(n, ast.Name))
-    return any(uses[name.text] > 1 for name in passed)
+    repeated = (name for name in passed if uses[name.text] > 1)
+    return any(not find(example.module, name, ["member", "task"]) for name in repeated)
 
 
 def _in_a_lambda(value: ast.Node) -> ast.Node:

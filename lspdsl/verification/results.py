@@ -10,7 +10,7 @@ from lspdsl.errors import plural, shorten
 from lspdsl.verification.properties import PropertyResult
 from lspdsl.verification.tally import Stop
 from lspdsl.verification.task_runs import TaskRuns
-from lspdsl.verification.translation_validation import Validation
+from lspdsl.verification.translation_validation import Validation, Verdict
 
 
 @dataclass
@@ -57,6 +57,8 @@ class Verification:
         results: list[TaskRuns | PropertyResult] = [*self.properties.values()]
         results += (task.tried for task in self.tasks.values())
         caveats = []
+        if tested := sum(task.lowering.verdict == Verdict.TESTED for task in self.tasks.values()):
+            caveats.append(f"the lowering of {plural(tested, 'task')} only tested")
         if names := ", ".join(map(module_name, self.not_compared)):
             caveats.append(f"not compared with CPython: {shorten(names)}")
         if stops := [each.smallest_stop.call for each in results if each.smallest_stop]:

@@ -216,6 +216,7 @@ def test_the_summary_of_a_build_says_tested(built, monkeypatch):
     assert last.startswith("Built ")
     loaded = lspdsl.load(built.folder)
     assert "only tested" in repr(loaded)
+    assert "only tested" in repr(lspdsl.verify(loaded, tries=1))
     assert "The lowering of Step is tested, not proved: it is hard" in loaded._repr_html_()
 
 

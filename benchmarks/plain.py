@@ -1,10 +1,6 @@
 """The library's Add, Mul and Hanoi, task for task, as plain Python functions on pairs."""
 
-import sys
-
 from lspdsl.core.numbers import format_integer, parse_natural
-
-sys.setrecursionlimit(10**6)
 
 
 def to_nat(number):

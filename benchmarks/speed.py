@@ -6,6 +6,7 @@ python -m benchmarks.speed [--tracr PYTHON]
 import json
 import os
 import subprocess
+import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -159,6 +160,8 @@ def uncached_batches(root: Path, folder: Path) -> None:
 @click.option("--build", "folder", type=Path, help="Time only runs, on this build of the library.")
 @click.option("--two-cores", is_flag=True, help="Time only what uses both: builds and batches.")
 def main(tracr: str | None, folder: Path | None, two_cores: bool) -> None:
+    # The plain procedures recurse once for each digit.
+    sys.setrecursionlimit(10**6)
     with TemporaryDirectory() as temporary:
         root = Path(temporary)
         if not folder:

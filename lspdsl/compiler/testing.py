@@ -12,7 +12,7 @@ from lspdsl.language.syntax import ast
 from lspdsl.source.run import Undecided
 from lspdsl.verification.differential import Comparer
 from lspdsl.verification.fuzzing import Budget
-from lspdsl.verification.properties import PropertyCheck, budget_for, never_finishes
+from lspdsl.verification.properties import DEFAULT_TRIES, PropertyCheck, budget_for, never_finishes
 from lspdsl.verification.results import Verification
 from lspdsl.verification.subjects import Suite, compared_tasks
 from lspdsl.verification.task_runs import TaskCheck, TaskRuns, example_faults
@@ -23,8 +23,8 @@ from lspdsl.verification.workers import Job
 _STEPS_IN_ALL, _FEWEST_STEPS = 6_300_000, 30_000
 
 
-def _share(subjects: int, tries: int | None) -> float:
-    return inf if tries else max(_STEPS_IN_ALL // max(subjects, 1), _FEWEST_STEPS)
+def _share(subjects: int, is_unlimited: bool) -> float:
+    return inf if is_unlimited else max(_STEPS_IN_ALL // max(subjects, 1), _FEWEST_STEPS)
 
 
 class Tests:
@@ -34,10 +34,12 @@ class Tests:
         self._suite, self._comparer = suite, comparer
         tasks = [task for module in suite.modules for task in compared_tasks(module)]
         most = budget_for(1, tries)
-        budget = Budget(most.inputs, int(min(most.steps, _share(len(tasks), tries))))
+        budget = Budget(most.inputs, int(min(most.steps, _share(len(tasks), bool(tries)))))
         self._tasks = {t: partial(TaskCheck(t, suite, comparer).run, budget) for t in tasks}
         named = {f"{m.id}.{each.name}": each for m in suite.modules for each in m.properties}
-        budget, allowance = budget_for(len(named), tries), _share(len(named), tries)
+        budget = budget_for(len(named), tries)
+        # Fewer tries must not make the properties that are tried on all inputs take longer.
+        allowance = _share(len(named), (tries or 0) >= DEFAULT_TRIES)
         self._properties = {
             name: PropertyCheck(each, suite, budget, comparer, allowance)
             for name, each in named.items()

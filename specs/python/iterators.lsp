@@ -15,12 +15,14 @@ def current(iterator):
 # `step` gives a list of the next element, or an empty one. It is not asked again after that.
 def _stepping(step):
     held, is_over = [], false
+
     def advance():
         nonlocal held, is_over
         if not is_over:
             held = step()
             is_over = isEmpty(held)
         return not is_over
+
     return Iterator(advance, lambda: read(held))
 
 def drained(iterator):
@@ -40,24 +42,28 @@ def over(items):
     if isinstance(items, Iterator):
         return items
     cursor = loop_start(items)
+
     def step():
         nonlocal cursor
         if not loop_goes_on(items, cursor):
             return []
         place, cursor = loop_place(items, cursor)
         return [loop_item(items, place)]
+
     return _stepping(step)
 
 def backwards(items):
     if isinstance(items, dict):
         return over(reversed(items))
     left = len(items)
+
     def step():
         nonlocal left
         if not 0 < left <= len(items):
             return []
         left -= 1
         return [items[left]]
+
     return _stepping(step)
 
 def values(d):
@@ -72,15 +78,18 @@ def mapped(function, items):
 
 def filtered(test, items):
     source = over(items)
+
     def step():
         for item in source:
             if test(item):
                 return [item]
         return []
+
     return _stepping(step)
 
 def flattened(groups):
     outer, inner = over(groups), []
+
     def step():
         nonlocal inner
         while isEmpty(inner) or not moves_on(read(inner)):
@@ -88,20 +97,24 @@ def flattened(groups):
                 return []
             inner = [over(current(outer))]
         return [current(read(inner))]
+
     return _stepping(step)
 
 def numbered(items, start=0):
     source = over(items)
+
     def step():
         nonlocal start
         if not moves_on(source):
             return []
         start += 1
         return [(start - 1, current(source))]
+
     return _stepping(step)
 
 def zipped(xs, ys, strict=false):
     first, second = over(xs), over(ys)
+
     def step():
         has_first = moves_on(first)
         x = [current(first)] if has_first else []
@@ -109,6 +122,7 @@ def zipped(xs, ys, strict=false):
         if strict and has_first != has_second:
             fail "the arguments of zip differ in length"
         return [(read(x), current(second))] if has_second else []
+
     return _stepping(step)
 
 def zipped_three(xs, ys, zs, strict=false):
@@ -130,14 +144,17 @@ def columns(rows):
 
 def chained(xs, ys):
     first, second = over(xs), over(ys)
+
     def step():
         if moves_on(first):
             return [current(first)]
         return [current(second)] if moves_on(second) else []
+
     return _stepping(step)
 
 def accumulated(items, func=None):
     source, total = over(items), []
+
     def step():
         nonlocal total
         if not moves_on(source):
@@ -147,10 +164,12 @@ def accumulated(items, func=None):
             item = read(total) + item if func is None else func(read(total), item)
         total = [item]
         return total
+
     return _stepping(step)
 
 def neighbours(items):
     source, last = over(items), []
+
     def step():
         nonlocal last
         for item in source:
@@ -158,6 +177,7 @@ def neighbours(items):
             if not isEmpty(before):
                 return [(read(before), item)]
         return []
+
     return _stepping(step)
 
 # `d.keys()` and the like, kept in a name. Each use of it lists what the dict holds then.

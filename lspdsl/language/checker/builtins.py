@@ -39,7 +39,7 @@ from lspdsl.language.checker.conversions import (
     unwrapped,
     working,
 )
-from lspdsl.language.checker.descriptions import describe
+from lspdsl.language.checker.descriptions import describe, not_a_list
 from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import dms_call
@@ -145,8 +145,7 @@ def _check_iterable(items: Typed) -> None:
     """Its task is checked later, but `split` has to know now that a number will not do."""
     is_number = number_rank(items.type) >= 0 and (items.type != NAT or is_counter(items.type))
     if is_number or items.type == BOOL:
-        title = f"expected a list, but {items.span.quoted()} is {describe(items.type)}"
-        raise SpecError.at(items.span, title, "`range(n)` makes a list of numbers")
+        raise not_a_list(items.span, items.type)
 
 
 def drained(context: Context, items: Typed) -> Typed:

@@ -2,7 +2,7 @@
 
 from lspdsl.core.symbols import NOTHING, SymbolSet
 from lspdsl.core.types import NAT, NUMBER_TYPES, RATIO, ListType, Type, TypeVariable, is_text, parts
-from lspdsl.errors import SpecError
+from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.containers import view_of
 from lspdsl.language.checker.subtyping import changes_view, is_open, number_rank
@@ -71,3 +71,10 @@ def mixes_views(one: Type, other: Type) -> bool:
 
 VIEW_HINT = "a number is not its digits: state which is meant, as in `n: Nat = digits`"
 _STACK_HINT = "a List is not a Stack, and a Stack is not a List"
+
+
+def not_a_list(span: Span, type_: Type) -> SpecError:
+    title = f"expected a list, but {span.quoted()} is {describe(type_)}"
+    is_mixed = view_of(type_)
+    hint = "its items are not all of one type" if is_mixed else "`range(n)` makes a list of numbers"
+    return SpecError.at(span, title, hint)

@@ -37,7 +37,7 @@ from lspdsl.language.checker.conversions import (
     present,
     unwrapped,
 )
-from lspdsl.language.checker.descriptions import describe
+from lspdsl.language.checker.descriptions import not_a_list
 from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, make_tuple, shared
@@ -64,9 +64,7 @@ def elements(context: Context, items: Typed, in_any_order: bool = False) -> Type
         return retyped(items, with_view(items.type, "list")) if view == "tuple" else items
     if whole := view and join(type_, with_view(ListType(NOTHING), view), context.tags):
         return elements(context, coerce(context, items, whole))
-    title = f"expected a list, but {items.span.quoted()} is {describe(type_)}"
-    hint = "its items are not all of one type" if view else "`range(n)` makes a list of numbers"
-    raise SpecError.at(items.span, title, hint)
+    raise not_a_list(items.span, type_)
 
 
 def _as_a_list(context: Context, items: Typed) -> Typed:

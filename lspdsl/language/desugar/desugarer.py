@@ -126,9 +126,9 @@ class Desugarer:
             function.root.is_sharing |= is_known or any(map(_needs_cells, nodes))
         has_hidden_calls = any(each.is_passed and each.has_effects for each in functions)
         # Normalising shows which functions share, and those are normalised with more care.
+        _spread_sharing(functions)
         pending = functions
         while pending:
-            _spread_sharing(functions)
             was_sharing = {function for function in functions if function.is_sharing}
             for function in pending:
                 normaliser = Normaliser(function, self.findings, has_hidden_calls)

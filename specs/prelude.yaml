@@ -138,6 +138,9 @@ current: {Iterator: iterators.current}
 drained: {Iterator: iterators.drained, is: list}
 lazy generator: {any: iterators.stepping, keeps: 0}
 lazy strict generator: {any: iterators.strictly_stepping, keeps: 0}
+lazy closing: {any: iterators.closing, keeps: 0}
+lazy .issuperset: {set: iterators.has_all, Iterator: iterators.has_all}
+lazy .isdisjoint: {set: iterators.has_none, Iterator: iterators.has_none}
 lazy own iter: {any: iterators.own, keeps: 0}
 lazy iter: {any: iterators.over, keeps: 0}
 lazy .keys: {any: iterators.over, keeps: 0}

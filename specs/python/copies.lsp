@@ -19,6 +19,8 @@ def _copy(value, memo):
         return None
     if isinstance(value, Object):
         return _of_object(value, memo)
+    if isinstance(value, Method):
+        unsupported("`deepcopy` cannot copy a bound method")
     if isinstance(value, tuple):
         return (_copy(value[0], memo),) + _copy(value[1:], memo) if value else ()
     if not isinstance(value, list | deque | dict | set | frozenset):

@@ -90,15 +90,15 @@ def moved_to_end(d, key, last=true):
 
 # The cursor has the keys that are left, and the version that the latest round began with.
 def loop_start(d):
-    return [*d], []
+    return [*d], Version(d)
 
 def loop_goes_on(d, cursor):
-    if not isEmpty(cursor[1]) and read(cursor[1]) != Version(d):
+    if cursor[1] != Version(d):
         if isinstance(d, OrderedDict):
             if isEmpty(cursor[0]):
                 return false
             raise RuntimeError("OrderedDict mutated during iteration")
-        if read(cursor[1])[0] == len(d):
+        if cursor[1][0] == len(d):
             fail "the keys changed while a loop went through them"
         if isinstance(d, set):
             raise RuntimeError("Set changed size during iteration")
@@ -106,7 +106,7 @@ def loop_goes_on(d, cursor):
     return not isEmpty(cursor[0])
 
 def loop_place(d, cursor):
-    return read(cursor[0]), (leftShift(cursor[0]), [Version(d)])
+    return read(cursor[0]), (leftShift(cursor[0]), cursor[1])
 
 def loop_item(d, key):
     return key

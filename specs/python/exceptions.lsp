@@ -18,6 +18,13 @@ def _listed(args):
     return repr(args[0]) + ", " + _listed(args[1:]) if args[1:] else repr(args[0])
 
 class Exception(BaseException): pass
+
+class OSError(Exception):
+    def __init__(self, *args):
+        if args[1:]:
+            unsupported("an `OSError` with a number is of a class that the system chooses")
+        self.args = args
+
 class KeyboardInterrupt(BaseException): pass
 class SystemExit(BaseException): pass
 class ArithmeticError(Exception): pass
@@ -29,7 +36,6 @@ class ImportError(Exception): pass
 class LookupError(Exception): pass
 class MemoryError(Exception): pass
 class NameError(Exception): pass
-class OSError(Exception): pass
 class RuntimeError(Exception): pass
 class StopIteration(Exception): pass
 class SyntaxError(Exception): pass

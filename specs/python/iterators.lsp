@@ -142,6 +142,15 @@ def filtered(test, items):
 
     return stepping(step)
 
+def closing(items):
+    yield from items
+
+def has_all(members, items):
+    return all(item in members for item in items)
+
+def has_none(members, items):
+    return not any(item in members for item in items)
+
 def flattened(groups):
     for group in groups:
         yield from group

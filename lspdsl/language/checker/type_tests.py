@@ -49,6 +49,7 @@ _CELL_TESTS: dict[str, Callable[[Type], bool]] = {
     "HoldsCells": is_shared,
     "Iterator": is_iterator,
     "Object": has_objects,
+    "Method": lambda type_: is_closure(type_) and kind_of(type_).endswith("_bound"),
     "View": is_view,
     "Dataclass": lambda type_: isinstance(type_, ObjectType) and type_.cls.is_dataclass,
     "Ordered": lambda type_: _is_ordered(type_),

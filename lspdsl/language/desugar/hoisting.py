@@ -28,6 +28,7 @@ from lspdsl.language.desugar.nodes import (
     Let,
     Shared,
     assign,
+    changed_names,
     refused,
 )
 from lspdsl.language.syntax import ast
@@ -109,6 +110,9 @@ class Hoister:
                 return self._chain(node)
             case ast.Comprehension():
                 return self._comprehension(node)
+            case Builtin(name="min" | "max" | "functools.reduce") if _changes_its_operand(node):
+                title = "this function changes the list that it is applied to"
+                return refused(node.span, title, "write a loop")
             # These may stop before the end of an iterator.
             case Builtin(name="zip") if any(map(has_effects, node.arguments)):
                 self._findings.live.add(node.span)
@@ -273,6 +277,12 @@ class Hoister:
         if isinstance(first, Shared) and self._function.module.is_library:
             self.add([assign(first, receiver)])
         return result or Builtin(call.span, "None")
+
+
+def _changes_its_operand(call: Builtin) -> bool:
+    functions = (each.function for each in ast.walk(call) if isinstance(each, Closure))
+    changed = {name for each in functions for name in changed_names(ast.walk(*each.body))}
+    return any(isinstance(each, ast.Name) and each.text in changed for each in call.arguments)
 
 
 def _captures(node: Invoke | Closure) -> tuple[ast.Node, ...]:

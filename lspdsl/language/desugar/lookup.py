@@ -28,7 +28,7 @@ from lspdsl.language.desugar.nodes import (
     spreads,
 )
 from lspdsl.language.desugar.scopes import Declarations, Scope, module_variable
-from lspdsl.language.names import Declared, Foreign, Kind, unaliased
+from lspdsl.language.names import Declared, Foreign, Kind, imported_names, unaliased
 from lspdsl.language.syntax import ast
 
 _CORE_CALLS = (*DMS_ARITY, "ord", "chr", "asNat")
@@ -65,6 +65,7 @@ class Lookup:
         self.pending = deque[tuple[Function, Scope]]()
         # The places at which an iterator has to be as lazy as Python's.
         self.kept = set[Span]()
+        self._maps = set[Span]()
 
     @property
     def _is_at_the_top(self) -> bool:
@@ -171,7 +172,12 @@ class Lookup:
             case ast.Subscript():
                 return self._subscript(node)
             case ast.Comprehension(kind="generator") if node.span in self.kept:
-                return self._value(laziness.of_generator(node))
+                made = self._value(laziness.of_generator(node))
+                # Unlike a `map`, a generator is over once it has raised.
+                can_tell = self._program.catches and node.span not in self._maps
+                return Builtin(node.span, "lazy closing", (made,)) if can_tell else made
+            case Builtin(name="type test", arguments=(value, types)):
+                return self.type_test(node.span, self.value(value), types)
             case ast.Comprehension():
                 return self._comprehension(node)
             case ast.Walrus():
@@ -431,8 +437,8 @@ class Lookup:
         is_local = name.text in names or (owner and owner.text in names and is_method)
         is_local = is_local and not isinstance(name, Foreign)
         declared = None if is_local else self.scope.find(name, "task")
-        if declared and (early := self._too_early(name, declared)):
-            return early
+        if declared and (other := self._bound_otherwise(name, declared)):
+            return other
         if declared and not self._program.is_variable(declared):
             callee = self._program.declared(declared.module, declared.node)
             return self._invoke(span, callee, node.arguments, name=name)
@@ -466,16 +472,22 @@ class Lookup:
             return self._method(span, node.arguments[0], method, node.arguments[1:])
         return idioms.unsupported(replace(name, text=text)) or node
 
-    def _too_early(self, name: ast.Name, declared: Declared) -> ast.Node | None:
-        """Before its `def` has run, a name may still stand for a built-in."""
-        module = self.scope.function.module
-        if (
-            self._is_at_the_top
-            and module.is_python
-            and declared.module is module
-            and name.span.start < declared.node.span.start
-        ):
-            title = f"`{name.text}` is called before it is defined"
+    def _bound_otherwise(self, name: ast.Name, declared: Declared) -> ast.Node | None:
+        """Before its `def` has run a name may stand for a built-in, and later for an import."""
+        module, start = self.scope.function.module, declared.node.span.start
+        if not (module.is_python and declared.module is module):
+            return None
+        is_early = self._is_at_the_top and name.span.start < start
+        imports = (
+            (n for n in module.declarations if isinstance(n, ast.FromImport))
+            if name.text in imported_names(module)
+            else ()
+        )
+        later = (
+            alias.text for each in imports if each.span.start > start for alias in each.aliases
+        )
+        if is_early or name.text in later:
+            title = f"`{name.text}` does not stand for its `def` here"
             return refused(name.span, title, "give the function another name")
         return None
 
@@ -603,6 +615,7 @@ class Lookup:
         match name, node.arguments:
             case "map" | "filter", arguments:
                 may_change = node.span in self.kept and any(map(self._is_variable, arguments[:1]))
+                self._maps.add(node.span)
                 made = idioms.mapped(node.span, name, arguments, may_change)
                 return self._value(replace(made, span=node.span))
             case "isinstance", (value, types):

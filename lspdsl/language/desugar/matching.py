@@ -60,7 +60,7 @@ def _test(pattern: ast.Node, value: ast.Node, scope: Scope) -> ast.Node:
         return ast.Subscript(span, value, (index,))
 
     def is_a(*types: ast.Node) -> ast.Node:
-        return ast.Call(span, ast.Name(span, "isinstance"), (value, ast.Tuple(span, types)))
+        return call("type test", value, ast.Tuple(span, types))
 
     match pattern:
         case ast.Name() if ast.captures(pattern):

@@ -78,6 +78,8 @@ class Resolver:
         resolved: list[ast.Node] = []
         for before, node, after in zip((None, *block), block, (*block[1:], None), strict=False):
             if isinstance(node, ast.Raise):
+                if node.cause and not isinstance(node.cause, ast.Name):
+                    resolved += self._statement(ast.Evaluate(node.cause.span, node.cause))
                 resolved.append(self._raise(node, before))
             elif not idioms.names_the_message(node, after):
                 resolved += self._statement(node)
@@ -148,8 +150,10 @@ class Resolver:
                 cases = tuple(map(self._case, node.cases))
                 yield replace(node, subject=value(node.subject), cases=cases)
             case ast.For():
-                if generators.yields(node) or (
-                    self._program.catches and _draws_on_a_generator(node.items)
+                if (
+                    generators.yields(node)
+                    or _rebinds_its_function(node)
+                    or (self._program.catches and _draws_on_a_generator(node.items))
                 ):
                     self._lookup.kept.add(node.items.span)
                 items = value(node.items, is_consumed=True)
@@ -385,6 +389,16 @@ class Resolver:
             again = (Rethrow(node.span, caught),)
             body = exceptions.guarded(scope, body, caught, again, final=self._block(node.final))
         return body
+
+
+def _rebinds_its_function(loop: ast.For) -> bool:
+    """`map` and `filter` go on with the function that they were given."""
+    calls = (each for each in ast.walk(loop.items) if isinstance(each, ast.Call))
+    given = (n for each in calls if each.name.text in ("map", "filter") for n in each.arguments[:1])
+    heads = {each.text.partition(".")[0] for each in given if isinstance(each, ast.Name)}
+    return bool(heads) and any(
+        n.text in heads for each in ast.walk(loop) for n in ast.bound_by(each)
+    )
 
 
 def _draws_on_a_generator(items: ast.Node) -> bool:

@@ -15,6 +15,7 @@ from pathlib import Path
 from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
+from timeit import timeit
 
 import click
 
@@ -116,14 +117,15 @@ def against_tracr(root: Path, library: lspdsl.Build, python: str | None) -> None
         inputs = [draw.choices(range(10), k=length) for _ in range(3000 // length)]
         for name, (build, task) in sorts.items():
             right = sum(build.call(task, digits) == sorted(digits) for digits in inputs)
-            seconds = median(seconds_of(partial(build.call, task, each), 1) for each in inputs)
-            row(length, name, f"{seconds * 1000:.2f} ms", f"{right} of {len(inputs)}")
+            # Each input is timed once, after the one before it, as Tracr's are.
+            seconds = median(timeit(partial(build.call, task, each), number=1) for each in inputs)
+            row(length, name, f"{seconds * 1000:.3f} ms", f"{right} of {len(inputs)}")
         if python:
             script = Path(__file__).with_name("tracr_sort.py")
             peer = json.loads(subprocess.check_output([python, script, str(length)]))
             name = f"Tracr's, of {peer['parameters']:,} parameters"
             row(
-                length, name, f"{peer['seconds'] * 1000:.2f} ms", f"{peer['right']} of {peer['of']}"
+                length, name, f"{peer['seconds'] * 1000:.3f} ms", f"{peer['right']} of {peer['of']}"
             )
     parameters = sum(each.parameters for each in sorts["Bucket sort"][0].saved.modules.values())
     print(f"\nThe bucket sort has {parameters:,} parameters.")

@@ -26,14 +26,12 @@ from lspdsl.core.numbers import format_integer
 from lspdsl.core.symbols import Member, SymbolSet, quote, truth
 from lspdsl.core.types import (
     NONE,
-    NUMBER_TYPES,
     SOME,
     ListType,
     Type,
     Variant,
     is_optional,
     is_tuple,
-    parts,
 )
 from lspdsl.errors import CallError, plural, shorten
 
@@ -54,17 +52,11 @@ class MisfitError(Exception):
 
 def normalised(column: Column) -> tuple[Column, set[type]]:
     """The column with arrays as lists and floats as numerals, and the classes that it has."""
-    classes = _classes(column)
+    classes: set[type] = {*map(type, column)}
     if not classes <= _COMMON and any(issubclass(each, _CONVERTED) for each in classes):
         column = list(map(_normalised, column))
-        classes = _classes(column)
+        classes = {*map(type, column)}
     return column, classes
-
-
-def _classes(column: Column) -> set[type]:
-    classes: list[type] = list(map(type, column))
-    # Most columns have one class, and counting is faster than hashing.
-    return {classes[0]} if classes and classes.count(classes[0]) == len(classes) else set(classes)
 
 
 def _normalised(given: Any) -> object:
@@ -155,11 +147,6 @@ def _in_order(record: Record, variant: Variant) -> tuple[object, ...]:
         listed = ", ".join(variant.names) or "given without names"
         raise MisfitError(record, variant, f"the fields of {variant} are {listed}")
     return (*fields, *(named[name] for name in rest))
-
-
-def has_records(type_: Type) -> bool:
-    is_plain = is_optional(type_) or is_tuple(type_) or type_ in NUMBER_TYPES
-    return (isinstance(type_, Variant) and not is_plain) or any(map(has_records, parts(type_)))
 
 
 def holds_itself(given: object) -> bool:

@@ -34,12 +34,21 @@ class CollectorPaused:
             gc.enable()
 
 
-def convert_each(convert: Converter, values: Iterable[object], types: Iterable[Type]) -> Column:
-    """Each value as a column of its own."""
+def convert_each(convert: Converter, values: Sequence[object], types: Sequence[Type]) -> Column:
+    """If all have one type, they share a column."""
+    if types and types.count(types[0]) == len(types) == len(values):
+        column = convert([*values], types[0])
+        return column if type(column) is list else _unwound(column)
     converted: Column = []
+    for value, type_ in zip(values, types, strict=True):
+        column = convert([value], type_)
+        converted += column if type(column) is list else _unwound(column)
+    return converted
+
+
+def _unwound(column: Converted) -> Column:
     with CollectorPaused():
-        for value, type_ in zip(values, types, strict=True):
-            converted += unwind(convert([value], type_))
+        converted: Column = unwind(column)
     return converted
 
 

@@ -69,16 +69,19 @@ def _records(column: Column, type_: Variant, packs: bool) -> Recursion[Column]:
 
 def _lists(column: Column, classes: set[type], type_: ListType, packs: bool) -> Recursion[Column]:
     element, is_keyed = type_.element, type_.kind in ("Dict", "Set")
+    is_packed = packs and is_text(type_)
     if texts := set(filter(is_text_class, classes)):
         if is_keyed or not isinstance(element, SymbolSet) or not element.characters:
             raise MisfitError(next(given for given in column if type(given) in texts), type_)
         if texts == classes:
             for character in sorted(set("".join(column))):
                 _symbol(Character(character), element)
-            return column if packs and is_text(type_) and classes == {str} else copies(column)
+            return list(map(str.__str__, column)) if is_packed else copies(column)
     if is_keyed or not classes <= {list, tuple}:
         column = [elements_of(given, type_) for given in column]
     lists = unflatten((yield fit(flatten(column), element, packs)), column)
+    if is_packed:
+        return list(map("".join, lists))
     return [_without_duplicates(each, type_) for each in lists] if is_keyed else lists
 
 
@@ -96,11 +99,13 @@ def _symbols(column: Column, classes: set[type], type_: SymbolSet) -> Column:
     # Each distinct value is checked once. Across classes equal values differ, as `True` and 1 do.
     if len(classes) > 1 or not classes <= {int, bool, str, Numeral, Character}:
         return [_symbol(given, type_) for given in column]
-    try:
-        symbols = {given: _symbol(given, type_) for given in set(column)}
-    except MisfitError:  # Name the first that is wrong, and not the first in a set's order.
-        return [_symbol(given, type_) for given in column]
-    return column if classes == {int} else list(map(symbols.__getitem__, column))
+    if classes == {int}:
+        numbers = sorted({*column})
+        for first, last in type_.numbers:
+            if first <= numbers[0] and numbers[-1] <= last:
+                return column
+    symbols = {given: _symbol(given, type_) for given in dict.fromkeys(column)}
+    return list(map(symbols.__getitem__, column))
 
 
 def _symbol(given: object, type_: SymbolSet) -> Symbol:

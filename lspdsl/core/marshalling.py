@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from lspdsl.core.arguments import MisfitError, has_records, holds_itself, is_string, split_keywords
+from lspdsl.core.arguments import MisfitError, holds_itself, is_string, split_keywords
 from lspdsl.core.columns import (
-    CollectorPaused,
     Column,
     Converted,
     convert_each,
@@ -17,7 +16,7 @@ from lspdsl.core.columns import (
 )
 from lspdsl.core.fitting import fit
 from lspdsl.core.instantiation import instantiate
-from lspdsl.core.literals import Character, Quoted, Record, parse_call
+from lspdsl.core.literals import Character, Keyword, Quoted, Record, parse_call
 from lspdsl.core.numbers import numbers_of
 from lspdsl.core.symbols import TRUE, Member, SymbolSet
 from lspdsl.core.types import (
@@ -32,7 +31,7 @@ from lspdsl.core.types import (
     is_tuple,
     parts,
 )
-from lspdsl.core.values import Call, Recursion, Value, unwind
+from lspdsl.core.values import Call, Recursion, Value
 from lspdsl.errors import CallError, plural
 
 _CONTAINERS = {"Dict": dict, "Set": set, "Tuple": tuple}
@@ -65,30 +64,44 @@ def fit_call(
     signature: Signature, given: Sequence[object], enums: Sequence[Type], packs: bool = False
 ) -> Call:
     """Check and encode arguments. `enums` has the types that a member's name may belong to."""
-    given = in_order(signature, *split_keywords(given))
-    for (name, type_), argument in zip(signature.parameters, given, strict=False):
-        if has_records(type_) and holds_itself(argument):
-            raise CallError(
-                f"argument `{name}` of {signature.name} has an object that holds itself"
-            )
-    if 0 < (left_out := len(signature.parameters) - len(given)) <= len(signature.defaults):
-        given = [*given, *_defaults(signature)[-left_out:]]
-    if len(given) != len(signature.parameters):
-        expected = plural(len(signature.parameters), "argument")
-        raise CallError(f"{signature} takes {expected}, not {len(given)}")
+    types = signature.parameter_types
+    if len(given) != len(types) or Keyword in map(type, given):
+        given = _with_defaults(signature, in_order(signature, *split_keywords(given)))
+    if signature.takes_records:
+        for (name, _), argument in zip(signature.parameters, given, strict=True):
+            if holds_itself(argument):
+                raise CallError(
+                    f"argument `{name}` of {signature.name} has an object that holds itself"
+                )
     if signature.variables:
         try:
             signature = instantiate(signature, given, enums)
         except MisfitError as misfit:
             raise CallError(f"an argument of {signature.name}: {misfit}") from None
-    arguments: list[Value] = []
-    with CollectorPaused():
+        types = signature.parameter_types
+    try:
+        return Call(signature, convert_each(_fit_packed if packs else fit, given, types), packs)
+    except MisfitError:
+        # Arguments share a column, so it takes a second look to name the first that is wrong.
         for (name, type_), argument in zip(signature.parameters, given, strict=True):
             try:
-                arguments += unwind(fit([argument], type_, packs))
+                convert_each(fit, [argument], [type_])
             except MisfitError as misfit:
                 raise CallError(f"argument `{name}` of {signature.name}: {misfit}") from None
-    return Call(signature, arguments, packs)
+        raise
+
+
+def _fit_packed(column: Column, type_: Type) -> Converted:
+    return fit(column, type_, True)
+
+
+def _with_defaults(signature: Signature, given: Sequence[object]) -> Sequence[object]:
+    if 0 < (left_out := len(signature.parameters) - len(given)) <= len(signature.defaults):
+        given = [*given, *_defaults(signature)[-left_out:]]
+    if len(given) != len(signature.parameters):
+        expected = plural(len(signature.parameters), "argument")
+        raise CallError(f"{signature} takes {expected}, not {len(given)}")
+    return given
 
 
 def is_written_as(given: object, type_: Type) -> bool:
@@ -122,12 +135,15 @@ def _to_python(column: Column, type_: Type, is_key: bool = False) -> Converted:
         has_members = type_.members or not (type_.numbers or type_.characters)
         return list(map(_symbol_in_python, column)) if has_members else column
     if isinstance(type_, ListType):
+        element = type_.element
+        if isinstance(element, SymbolSet) and element.numbers and not element.members:
+            return _containers(copies(column), type_, is_key)
         if not is_text(type_):
             return _lists_in_python(column, type_, is_key)
         return column if isinstance(column[0], str) else list(map("".join, column))
     if isinstance(type_, Variant) and type_ not in NUMBER_TYPES:
         return _records_in_python(column, type_, is_key)
-    return list(numbers_of(column, type_))
+    return numbers_of(column, type_)
 
 
 def _records_in_python(column: Column, type_: Variant, is_key: bool) -> Recursion[Column]:
@@ -154,7 +170,10 @@ def _lists_in_python(column: Column, type_: ListType, is_key: bool) -> Recursion
         items = list(zip(keys, values, strict=True))
     else:
         items = yield _to_python(items, type_.element, is_key or type_.kind == "Set")
-    lists = unflatten(items, column)
+    return _containers(unflatten(items, column), type_, is_key)
+
+
+def _containers(lists: Column, type_: ListType, is_key: bool) -> Column:
     if is_key:
         return list(map(frozenset if type_.kind in ("Dict", "Set") else tuple, lists))
     return list(map(_CONTAINERS[type_.kind], lists)) if type_.kind in _CONTAINERS else lists

@@ -39,7 +39,7 @@ def number_of(value: Any, type_: Type) -> int | Fraction:
     return numbers_of([value], type_)[0]
 
 
-def numbers_of(values: Sequence[Any], type_: Type) -> Sequence[int | Fraction]:
+def numbers_of(values: Sequence[Any], type_: Type) -> list[int | Fraction]:
     """A `Nat` among them may be packed, as its numeral."""
     if not isinstance(type_, Variant):
         numerals = values if values and isinstance(values[0], str) else _numerals(values)

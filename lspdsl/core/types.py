@@ -180,6 +180,11 @@ def holds_cells(*types: Type) -> bool:
     return False
 
 
+def _has_records(type_: Type) -> bool:
+    is_plain = is_optional(type_) or is_tuple(type_) or type_ in NUMBER_TYPES
+    return (isinstance(type_, Variant) and not is_plain) or any(map(_has_records, parts(type_)))
+
+
 def substitute(type_: Type, bound: Mapping[TypeVariable, Type]) -> Type:
     match type_:
         case TypeVariable():
@@ -226,6 +231,11 @@ class Signature:
     @cached_property
     def parameter_types(self) -> tuple[Type, ...]:
         return tuple(type_ for _, type_ in self.parameters)
+
+    @cached_property
+    def takes_records(self) -> bool:
+        """Whether a caller may give it objects of their own classes."""
+        return any(map(_has_records, self.parameter_types))
 
     @property
     def name(self) -> str:

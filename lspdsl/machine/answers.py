@@ -9,7 +9,8 @@ from lspdsl.core.types import Signature
 from lspdsl.machine import layout
 from lspdsl.machine.decide import Workspace, port_of
 from lspdsl.machine.instructions import InstructionSet
-from lspdsl.machine.memory import Array, SymbolWords
+from lspdsl.machine.memory import Array
+from lspdsl.machine.words import SymbolWords
 from lspdsl.networks.dnn import Dnn
 from lspdsl.networks.layers import STATE_SIZE, WORK
 from lspdsl.networks.module import ModuleNetworks

@@ -7,7 +7,7 @@ from lspdsl.core.actions import EMPTY, LOWERED_DMS_ARITY, Operand, Operation, Sl
 from lspdsl.core.symbols import SymbolSet
 from lspdsl.core.types import Signature, Type
 from lspdsl.machine import layout
-from lspdsl.machine.memory import SymbolWords
+from lspdsl.machine.words import SymbolWords
 
 _Key = TypeVar("_Key", bound=Hashable)
 

@@ -1,8 +1,8 @@
 """The dynamic memory support: cells in two arrays, and values into and out of them."""
 
+from array import array
 from collections.abc import Sequence
 from functools import partial
-from itertools import repeat
 from typing import Any, cast
 
 import numpy as np
@@ -18,16 +18,18 @@ from lspdsl.core.columns import (
     flatten,
     open_records,
 )
-from lspdsl.core.symbols import DIGIT, FALSE, TRUE, Member, Symbol, SymbolSet
-from lspdsl.core.types import NatType, Type, Variant, is_text, parts
+from lspdsl.core.symbols import CHAR, DIGIT, Member
+from lspdsl.core.types import ListType, NatType, Type, Variant, is_text
 from lspdsl.core.values import Recursion, Value
 from lspdsl.machine.native import Kernel
 from lspdsl.machine.walker import NO_LIST, NO_ROOM, divide, walk
+from lspdsl.machine.words import CHARACTERS, DIGITS, NUMERALS, SymbolWords
 
 Array = NDArray[np.int32]
 
 DIVIDE = Kernel(divide, "int32 int32 int64")
 WALK = Kernel(walk, "int32 int32 int32 int32 int64")
+_SEQUENCES = NatType, ListType
 _FEW_CELLS = 200
 # Interpreting a walk over this many lists takes as long as loading its machine code.
 _LISTS_WORTH_LOADING = 50_000
@@ -41,55 +43,39 @@ class TooManyCells(Exception):
     """More cells are in use, or in a value that is being read out, than are allowed."""
 
 
-def grown(array: Array, size: int) -> Array:
+def grown(words: Array, size: int) -> Array:
     larger = np.zeros(size, np.int32)
-    larger[: len(array)] = array
+    larger[: len(words)] = words
     return larger
 
 
-class SymbolWords(dict[Symbol, int]):
-    """Each symbol gets a word when it is first met. The word says nothing about its value."""
+def _backwards(words: Column) -> memoryview:
+    return memoryview(words if isinstance(words, memoryview) else array("i", words))[::-1]
 
-    def __init__(self) -> None:
-        super().__init__({FALSE: -1, TRUE: -2})
-        self.symbols: dict[int, Symbol] = {-1: FALSE, -2: TRUE}
-        self._table = np.empty(0, object)
 
-    def __missing__(self, symbol: Symbol) -> int:
-        self[symbol] = word = -1 - len(self)
-        self.symbols[word] = symbol
-        return word
-
-    def symbols_of(self, words: Array) -> list[Symbol]:
-        """Raises `IndexError` for a word that is no symbol."""
-        if len(self._table) != len(self):
-            self._table = np.fromiter(reversed(self), object, len(self))
-        return cast(list[Symbol], self._table.take(words + len(self)).tolist())
-
-    def copy(self) -> "SymbolWords":
-        other = SymbolWords()
-        other.update(self)
-        other.symbols.update(self.symbols)
-        return other
+def view_of(words: Array) -> memoryview:
+    """For a few words, it takes a fraction of the time that NumPy does."""
+    return words.data.cast("B").cast("i")
 
 
 class Dms:
     def __init__(self, words: SymbolWords, firsts: Array, rests: Array) -> None:
         self._words = words
-        self.firsts, self.rests = firsts, rests
+        self._hold(firsts, rests)
+        # For each cell that loading has reached, the one below it.
+        self._below = view_of(np.array([-1], np.int32))
         # How many cells have been read out: shared cells can stand for a vast value.
         self.exported = 0
-        self._digit_words = np.array([words[digit] for digit in DIGIT], np.int32)
-        # Between the digits' words and their characters. A gap is a blank, any other word "?".
-        self._numeral_words = np.concatenate([np.zeros(ord("0"), np.int32), self._digit_words])
-        self._numeral_codes = np.full(2 - self._digit_words.min(), ord("?"), np.uint8)
-        self._numeral_codes[[0, *-self._digit_words]] = list(b" 0123456789")
         self._packs = False
         # The next cell that loading fills, and how many cells reading may still visit.
         self._free, self._allowance = 1, 0
 
+    def _hold(self, firsts: Array, rests: Array) -> None:
+        self.firsts, self.rests = firsts, rests
+        self._firsts, self._rests = view_of(firsts), view_of(rests)
+
     def resize(self, cells: int) -> None:
-        self.firsts, self.rests = grown(self.firsts, cells), grown(self.rests, cells)
+        self._hold(grown(self.firsts, cells), grown(self.rests, cells))
 
     def load(self, values: Sequence[Value], types: Sequence[Type]) -> tuple[list[int], int]:
         """Start afresh with these values. Gives their words, and the first free cell."""
@@ -98,26 +84,27 @@ class Dms:
 
     def _store(self, column: Column, type_: Type) -> Converted:
         """The word of each value. Parts come first: a cell refers only to older cells."""
-        if not column or isinstance(type_, SymbolSet):
+        if not (column and isinstance(type_, _SEQUENCES)):
+            if column and isinstance(type_, Variant):
+                return self._store_records(column, type_)
             return list(map(self._words.__getitem__, column))
-        if isinstance(type_, Variant):
-            return self._store_records(column, type_)
-        is_packed = isinstance(column[0], str)
+        is_packed, element = isinstance(column[0], str), type_.element
         if is_packed and isinstance(type_, NatType):
-            column = list(map(str.lstrip, column, repeat("0")))
-            codes = "".join(reversed(column)).encode()[::-1]
-            words = self._numeral_words.take(np.frombuffer(codes, np.uint8))
-        elif is_text(type_):
-            words = self._character_words("".join(column if is_packed else flatten(column)))
-        elif parts(type_)[0] == DIGIT:
-            words = self._digit_words.take(np.frombuffer(bytearray(flatten(column)), np.uint8))
+            column = [numeral.lstrip("0") for numeral in column]
+            words = NUMERALS.words("".join(column[::-1]).encode())
+        elif element == DIGIT:
+            words = DIGITS.words(bytearray(flatten(column))[::-1])
+        elif element == CHAR:
+            words = CHARACTERS.words(
+                "".join(column if is_packed else flatten(column)).encode()[::-1]
+            )
         else:
-            return self._store_lists(column, parts(type_)[0])
+            return self._store_lists(column, element)
         return self._filled(self._allocate(column), words)
 
     def _store_lists(self, column: Column, element: Type) -> Recursion[Column]:
         words = yield self._store(flatten(column), element)
-        return self._filled(self._allocate(column), words)
+        return self._filled(self._allocate(column), _backwards(words))
 
     def _store_records(self, column: Column, variant: Variant) -> Recursion[Column]:
         records = open_records(column, variant, copies)
@@ -131,33 +118,28 @@ class Dms:
                 record[index] = head
         for record in records:
             record[0] = self._words[record[0]]
-        return self._filled(heads[: len(column)], flatten(records))
-
-    def _character_words(self, text: str) -> Array:
-        characters = set(text)
-        table = np.zeros(ord(max(characters, default=" ")) + 1, np.int32)
-        for character in sorted(characters):
-            table[ord(character)] = self._words[character]
-        return table.take(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4"))
+        return self._filled(heads[: len(column)], _backwards(flatten(records)))
 
     def _allocate(self, lists: Column) -> Column:
         """Link new cells for these lists, from the highest down. Gives the first cell of each."""
         heads: Any = list(map(len, lists))
         first, free = self._free, self._free + sum(heads)
-        if 2 * free > len(self.firsts):
-            self.resize(max(2 * free, len(self.firsts) * 3 // 2))
-        self.rests[first:free] = np.arange(first - 1, free - 1, dtype=np.int32)
+        if 2 * free > len(self._firsts):
+            self.resize(max(2 * free, len(self._firsts) * 3 // 2))
+        if free > len(self._below):
+            self._below = view_of(np.arange(-1, free, dtype=np.int32))
+        self._rests[first:free] = self._below[first:free]
         self._free, sizes = free, (len(heads), free - 1)
         if len(heads) > _LISTS_WORTH_LOADING and DIVIDE.load():
-            heads = np.array(heads, np.int32).data
+            heads = view_of(np.array(heads, np.int32))
             DIVIDE(self.rests, heads.obj, np.array(sizes, np.int64))
         else:
-            divide(self.rests.data, heads, sizes)
-        return cast(Column, heads)
+            divide(self._rests, heads, sizes)
+        return heads  # type: ignore[no-any-return]
 
-    def _filled(self, heads: Column, words: Column | Array) -> Column:
-        """Write the elements of the lists that were allocated last."""
-        self.firsts[self._free - len(words) : self._free] = words[::-1]
+    def _filled(self, heads: Column, words: memoryview) -> Column:
+        """Write the elements of the lists that were allocated last. They come last to first."""
+        self._firsts[self._free - len(words) : self._free] = words
         return heads
 
     def values(
@@ -173,29 +155,27 @@ class Dms:
         return values
 
     def _read(self, words: Column, type_: Type) -> Converted:
-        if isinstance(type_, SymbolSet) or not words:
+        if not (words and isinstance(type_, _SEQUENCES)):
+            if words and isinstance(type_, Variant):
+                return self._read_records(words, type_)
             return list(map(self._words.symbols.__getitem__, words))
-        if isinstance(type_, Variant):
-            return self._read_records(words, type_)
         if self._packs and isinstance(type_, NatType):
             return self._read_numerals(words)
-        if not isinstance(element := parts(type_)[0], SymbolSet):
-            return self._read_lists(words, element)
-        items, ends = self._walk(words)
-        symbols: Column = self._words.symbols_of(items)
-        return cut("".join(symbols) if self._packs and is_text(type_) else symbols, ends)
+        element, (items, ends) = type_.element, self._walk(words)
+        if element == DIGIT:
+            return cut(list(DIGITS.codes(items)), ends)
+        if element == CHAR:
+            text = CHARACTERS.codes(items).decode()
+            return cut(text if self._packs and is_text(type_) else list(text), ends)
+        return self._read_lists(cast(Column, items), ends, element)
 
     def _read_numerals(self, cells: Column) -> Column:
         """Each has a high zero, so that none is empty."""
         digits, _ = self._walk(cells, gap=1)
-        text = self._numeral_codes.take(-digits, mode="clip").tobytes()[::-1].decode()
-        if "?" in text or len(numerals := text.replace(" ", " 0").split()) != len(cells):
-            raise NetworkFault
-        return numerals[::-1]
+        return NUMERALS.codes(digits, len(cells))[::-1].decode().replace(" ", " 0").split()[::-1]
 
-    def _read_lists(self, cells: Column, element: Type) -> Recursion[Column]:
-        items, ends = self._walk(cells)
-        return cut((yield self._read(cast(Column, items.data), element)), ends)
+    def _read_lists(self, items: Column, ends: Sequence[int], element: Type) -> Recursion[Column]:
+        return cut((yield self._read(items, element)), ends)
 
     def _read_records(self, cells: Column, variant: Variant) -> Recursion[Column]:
         records = open_records(cells, variant, partial(self._records, variant=variant))
@@ -212,28 +192,29 @@ class Dms:
                 raise NetworkFault
         return records
 
-    def _walk(self, cells: Column, gap: int = 0) -> tuple[Array, Sequence[int]]:
+    def _walk(self, cells: Column, gap: int = 0) -> tuple[memoryview, Sequence[int]]:
         """The words of the lists that start at these cells, end to end, and where each ends.
 
         Each list is followed by `gap` zeros.
         """
         gaps, count = gap * len(cells), NO_ROOM
         most = self._allowance + gaps
-        room = min(most, _FEW_CELLS)
+        room = most if most < _FEW_CELLS else _FEW_CELLS
         ends: Any
         if len(cells) <= _FEW_CELLS:
             # Few cells are interpreted on the spot: handing arrays to machine code takes longer.
-            items, ends, few = np.zeros(room, np.int32), list(cells), (len(cells), room, gap)
-            count = walk(self.firsts.data, self.rests.data, ends, items.data, few)
+            items, ends = memoryview(bytearray(4 * room)).cast("i"), list(cells)
+            count = walk(self._firsts, self._rests, ends, items, (len(cells), room, gap))
         while count == NO_ROOM:
             if len(cells) > _LISTS_WORTH_LOADING:
                 WALK.load()
             WALK.is_native()  # Loads or compiles it, if interpreting has cost enough by now.
             # Only a value whose lists share cells can be larger than the memory.
             room = min(most, max(len(self.firsts) + gaps, 4 * room))
-            items, ends = np.zeros(room, np.int32), np.array(cells, np.int32).data
+            found, ends = np.zeros(room, np.int32), np.array(cells, np.int32).data
             sizes = np.array([len(cells), room, gap], np.int64)
-            count = WALK.bind([self.firsts, self.rests, ends.obj, items, sizes])()
+            count = WALK.bind([self.firsts, self.rests, ends.obj, found, sizes])()
+            items = view_of(found)
             if count == NO_ROOM and room == most:
                 raise TooManyCells
         if count == NO_LIST:

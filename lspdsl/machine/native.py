@@ -27,6 +27,7 @@ Arrays = Sequence[NDArray[Any]]
 # Interpret until that has cost about as much as the alternative: loading, or else compiling.
 _SECONDS_BEFORE_LOADING, _SECONDS_BEFORE_COMPILING = 0.05, 2.0
 _SYMBOL = "kernel"
+_POINTER = ctypes.POINTER(ctypes.c_byte)
 # LLVM's global context is not safe for threads.
 _llvm_lock = Lock()
 
@@ -50,8 +51,9 @@ class Kernel:
         for array, dtype in zip(arrays, self._dtypes, strict=True):
             assert array.dtype == dtype and array.flags.c_contiguous
         if self._native:
-            # Each of these pointers keeps its array alive.
-            return partial(self._native, *(each.ctypes.data_as(ctypes.c_void_p) for each in arrays))
+            # Each of these pointers keeps its array alive, and is passed without a conversion.
+            pointers = (each.ctypes.data_as(_POINTER).contents for each in arrays)
+            return partial(self._native, *map(ctypes.byref, pointers))
         # A memoryview gives Python's integers, which are several times as fast as NumPy's.
         buffers = [each if each.dtype.kind == "f" else each.data for each in arrays]
         return partial(self._interpret, buffers)
@@ -95,8 +97,8 @@ class Kernel:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
-        prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * len(self._dtypes))
-        self._native = prototype(self._engine.get_function_address(_SYMBOL))
+        # `bind` has checked the arguments, so ctypes is not told their types.
+        self._native = ctypes.CFUNCTYPE(ctypes.c_int64)(self._engine.get_function_address(_SYMBOL))
 
     def _file_name(self) -> str:
         llvm, home = _llvm(), self._function.__module__

@@ -64,7 +64,7 @@ class Build:
         # The caller's `emit` may make garbage of its own.
         with nullcontext() if emit else CollectorPaused():
             values = self._call(task, arguments, emit and partial(_emit_in_python, emit))
-        return values if len(values) > 1 else next(iter(values), None)
+        return values[0] if len(values) == 1 else values or None
 
     def _call(
         self, task: str, arguments: Sequence[object], emit: Emit | None
@@ -78,7 +78,7 @@ class Build:
         emit: Emit | None = None,
         watch: Watch | None = None,
     ) -> Sequence[Value]:
-        if not self._running.acquire(blocking=False):
+        if not self._running.acquire(False):
             # Another thread, or an `emit` callback, is in the middle of a run on this machine.
             return Machine(self.saved, self._cache).run(call, self.limits, emit, watch)
         try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 
 from lspdsl.core.files import read_text, spec_files
@@ -59,19 +60,17 @@ class TaskIndex:
             tasks = sorted(
                 tasks, key=lambda task: not all(map(is_written_as, arguments, task.parameter_types))
             )
-        *others, last = tasks
-        for task in others:
-            try:
-                return fit_call(task, arguments, self._enums, packs)
-            except CallError:
-                continue
+            for task in tasks[:-1]:
+                with suppress(CallError):
+                    return fit_call(task, arguments, self._enums, packs)
+        last = tasks[-1]
         try:
             return fit_call(last, arguments, self._enums, packs)
         except CallError as refusal:
             if not last.id.instance:
                 raise
             built = "; ".join(dict.fromkeys(map(str, tasks)))
-            cause = refusal if not others else f"the arguments fit no version of `{last.name}`"
+            cause = f"the arguments fit no version of `{last.name}`" if tasks[1:] else refusal
             raise CallError(f"{cause} (it is built only for the types in use: {built})") from None
 
     def versions(self, name: str) -> list[Signature]:

@@ -1,12 +1,15 @@
 """Drives the run loop: gives it room, hands its lines on, and holds it to its limits."""
 
+from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import cast
+from functools import cached_property, partial
+from struct import Struct
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lspdsl.artifact.storage import SavedBuild
 from lspdsl.core.actions import Action, emptiness_message
@@ -18,9 +21,19 @@ from lspdsl.machine import kernel, layout
 from lspdsl.machine.answers import Answer, NodeReader
 from lspdsl.machine.collector import compact
 from lspdsl.machine.instructions import InstructionSet
-from lspdsl.machine.kernel import BASE, FRAME, FRAME_SIZE, FREE, FUEL, NODE, TOP, WRITTEN
+from lspdsl.machine.kernel import (
+    BASE,
+    FRAME,
+    FRAME_SIZE,
+    FREE,
+    FUEL,
+    LAST_FRAME,
+    NODE,
+    TOP,
+    WRITTEN,
+)
 from lspdsl.machine.linker import Image, link
-from lspdsl.machine.memory import Dms, NetworkFault, TooManyCells, grown
+from lspdsl.machine.memory import Dms, NetworkFault, TooManyCells, grown, view_of
 from lspdsl.machine.native import Kernel
 from lspdsl.machine.workspace import WORKSPACE_TYPES, NodeStore, TooManyStates
 from lspdsl.networks.network import ControllerState
@@ -35,7 +48,9 @@ _FIRST_CELLS = 1 << 16
 _MOST_WORDS_KEPT = 8_000_000
 _BUFFERED_LINES = 65_536
 # Reading a cell out for a line takes as long as this many steps.
-_STEPS_PER_EMITTED_CELL = 100
+_STEPS_PER_CELL = 100
+# The registers up to `FUEL`.
+_START = Struct(f"{FUEL + 1}q")
 
 _images = WeakKeyDictionary[SavedBuild, Image]()
 
@@ -92,6 +107,8 @@ class Machine:
             image.node_size,
             image.state_size,
         )
+        most_arguments = max((len(task.parameters) for task in self._set.tasks), default=0)
+        self._first_slots = 4096 + 4 * image.node_size + most_arguments
         self._forget()
         self._start_small()
         # The actions of the latest run.
@@ -108,7 +125,7 @@ class Machine:
         self._begin(call)
         try:
             self._carry_on(limits, emit, watch)
-            words = self._stack[: self._registers[TOP]].tolist()
+            words = self._slots[: self._registers[TOP]].tolist()
             return self._dms.values(words, call.signature.results, limits.cells, call.is_packed)
         except NetworkFault:
             message = (
@@ -137,7 +154,7 @@ class Machine:
 
     def _start_small(self) -> None:
         self._dms = Dms(self._words, *np.zeros((2, _FIRST_CELLS), np.int32))
-        self._stack = np.zeros(4096 + 4 * self._image.node_size, np.int32)
+        self._stack = np.zeros(self._first_slots, np.int32)
         self._frames = np.zeros(1024 * FRAME_SIZE, np.int32)
         self._bind()
 
@@ -151,51 +168,49 @@ class Machine:
         registers[kernel.LAST_LINE] = len(self._lines) - self._line_size
         memory = dms.firsts, dms.rests, self._stack, self._frames, self._lines
         self._is_native, self._bound_cells = ADVANCE.is_native(), dms.firsts
+        self._is_large = len(dms.firsts) + len(self._stack) > _MOST_WORDS_KEPT
+        self._last_frame = len(self._frames) - 2 * FRAME_SIZE
+        native_slice = _CACHED_SLICE if self._is_cached else _UNCACHED_SLICE
+        self._slice = native_slice if self._is_native else _INTERPRETED_SLICE
+        self._slots, self._frame_words = view_of(self._stack), view_of(self._frames)
         self._advance = ADVANCE.bind([*space, self._store.edges, *memory, self._register_array])
 
     def _begin(self, call: Call) -> None:
-        if len(self._dms.firsts) + len(self._stack) > _MOST_WORDS_KEPT:
+        if self._is_large:
             self._start_small()
-        words, free = self._dms.load(call.arguments, call.signature.parameter_types)
-        if len(words) > len(self._stack) // 2:
-            self._stack = grown(self._stack, len(self._stack) + len(words))
+        dms, signature = self._dms, call.signature
+        words, free = dms.load(call.arguments, signature.parameter_types)
+        if dms.firsts is not self._bound_cells:
             self._bind()
-        if self._dms.firsts is not self._bound_cells:
-            self._bind()
-        self._stack[: len(words)] = words
-        self._frames[kernel.CALLED] = task = self._set.task_numbers[call.signature.id]
-        self._register_array[:FUEL] = self._store.start(task), 0, len(words), 0, free, 0
-        self.steps = self._dms.exported = 0
+        self._slots[: len(words)] = array("i", words)
+        self._frame_words[kernel.CALLED] = task = self._set.task_numbers[signature.id]
+        # Without fuel, a watched run first decides an action and does not carry it out.
+        _START.pack_into(self._registers, 0, self._store.start(task), 0, len(words), 0, free, 0, 0)
+        self.steps = dms.exported = 0
         self._shown: Line | None = None
 
     def _carry_on(self, limits: Limits, emit: Emit | None, watch: Watch | None) -> None:
         registers, lines, status = self._registers, 0, layout.NO_ROOM
-        # A watched run first decides an action without carrying it out.
-        registers[FUEL] = 0
-        while status != layout.DONE:
-            spare = limits.steps - self.steps - self._dms.exported * _STEPS_PER_EMITTED_CELL
-            if spare <= 0:
-                raise limits.exceeded("steps", self._chain())
+        last_frame = (limits.depth - 1) * FRAME_SIZE
+        while (spare := limits.steps - self.steps - self._dms.exported * _STEPS_PER_CELL) > 0:
             if not self._is_native and ADVANCE.is_native():
                 self._bind()
             if not watch:
-                registers[FUEL] = min(spare, self._slice())
+                registers[FUEL] = spare if spare < self._slice else self._slice
             elif status == layout.PAUSED:
                 self._show(watch, registers[NODE])
                 registers[FUEL] = 1
-            frames = min(len(self._frames), (limits.depth + 1) * FRAME_SIZE)
-            registers[kernel.LAST_FRAME], fuel = frames - 2 * FRAME_SIZE, registers[FUEL]
-            status = self._advance()
+            registers[LAST_FRAME] = (
+                last_frame if last_frame < self._last_frame else self._last_frame
+            )
+            fuel, status = registers[FUEL], self._advance()
             self.steps += fuel - registers[FUEL]
             if registers[WRITTEN]:
                 lines += self._hand_over(emit, limits, limits.lines - lines)
-            if status != layout.DONE:
-                self._attend_to(status, limits)
-
-    def _slice(self) -> int:
-        if not self._is_native:
-            return _INTERPRETED_SLICE
-        return _CACHED_SLICE if self._is_cached else _UNCACHED_SLICE
+            if status == layout.DONE:
+                return
+            self._attend_to(status, limits)
+        raise limits.exceeded("steps", self._chain())
 
     def _attend_to(self, status: int, limits: Limits) -> None:
         node = self._registers[NODE]
@@ -255,7 +270,7 @@ class Machine:
             kind, *words = memoryview(row).cast("i")
             types = self._line_types[kind]
             values = self._dms.values(words[: len(types)], types, limits.cells)
-            if self._dms.exported * _STEPS_PER_EMITTED_CELL > limits.steps:
+            if self._dms.exported * _STEPS_PER_CELL > limits.steps:
                 raise limits.exceeded("steps", self._chain())
             return Line(tuple(values), types)
 
@@ -289,16 +304,22 @@ class Machine:
 
     def _chain(self) -> list[str]:
         """Each call under way: the task that was called, and the one that it has tail-called."""
-        nodes, tasks = self._store.space.nodes, self._set.tasks
+        nodes, (links, names, is_written) = self._store.space.nodes, self._task_columns
         frames = self._frames[: self._registers[FRAME] + FRAME_SIZE].reshape(-1, FRAME_SIZE)
         current = nodes[np.append(frames[1:, kernel.RESUME], self._registers[NODE]) + layout.TASK]
-        pairs = np.stack([frames[:, kernel.CALLED], current], axis=1)
+        called = frames[:, kernel.CALLED]
+        pairs = np.stack([called, current], axis=1)[is_written[called]]
+        is_shown = np.ones(pairs.shape, bool)
+        is_shown[:, 0] = names[pairs[:, 0]] != names[pairs[:, 1]]
+        return cast(list[str], links[pairs[is_shown]].tolist())
+
+    @cached_property
+    def _task_columns(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """By task: its link in a chain, a number for its name, and whether it is no helper."""
+        tasks = self._set.tasks
         links = np.empty(len(tasks), object)
         for number, task in enumerate(tasks):
             links[number] = Link(task.name)
             links[number].task = task.id
         _, names = np.unique([task.name for task in tasks], return_inverse=True)
-        is_written = np.array([not task.is_helper for task in tasks])[pairs[:, 0]]
-        has_moved_on = names[pairs[:, 0]] != names[pairs[:, 1]]
-        shown = pairs[np.stack([is_written & has_moved_on, is_written], axis=1)]
-        return cast(list[str], links[shown].tolist())
+        return links, names, np.array([not task.is_helper for task in tasks])

@@ -11,7 +11,8 @@ from lspdsl.machine.decide import HALF_BITS, Workspace, begin, resume
 from lspdsl.machine.hashing import insert, new_table, with_room
 from lspdsl.machine.instructions import InstructionSet
 from lspdsl.machine.linker import Image
-from lspdsl.machine.memory import NetworkFault, SymbolWords, grown
+from lspdsl.machine.memory import NetworkFault, grown
+from lspdsl.machine.words import SymbolWords
 from lspdsl.networks.layers import aligned_zeros
 from lspdsl.networks.vocabulary import symbol_spelled_as
 

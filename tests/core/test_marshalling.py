@@ -34,7 +34,8 @@ from lspdsl.core.types import (
     tuple_type,
 )
 from lspdsl.core.values import show, show_json
-from lspdsl.machine.memory import DIVIDE, WALK, Dms, NetworkFault, SymbolWords, TooManyCells
+from lspdsl.machine.memory import DIVIDE, WALK, Dms, NetworkFault, TooManyCells
+from lspdsl.machine.words import SymbolWords
 
 T = TypeVariable("T")
 TREE = Variant("m.Tree")
@@ -284,12 +285,29 @@ def test_many_lists_go_through_the_compiled_kernels_alike():
     assert to_python(*fitted(numbers, ListType(NAT))) == numbers
 
 
-@pytest.mark.parametrize(("type_", "packs"), [(ListType(DIGIT), False), (NAT, True)])
-def test_a_cell_in_the_place_of_a_symbol_is_a_fault(type_, packs):
+@pytest.mark.parametrize("type_", [ListType(DIGIT), NAT, TEXT])
+def test_a_word_that_is_not_of_its_type_is_a_fault(type_):
     dms = Dms(SymbolWords(), *np.zeros((2, 4), np.int32))
-    words, _ = dms.load([[[1], []]], [ListType(ListType(DIGIT))])
-    with pytest.raises(NetworkFault):
-        dms.values(words, (type_,), 100, packs)
+    words, _ = dms.load([["a" if type_ == TEXT else 1]], [type_])
+    right = int(dms.firsts[1])
+    # The empty list, `false`, and a cell and a symbol that have the right word's lowest byte.
+    for dms.firsts[1] in 0, -1, right + 256, right - 256, -256:
+        with pytest.raises(NetworkFault):
+            dms.values(words, (type_,), 100, packs=True)
+
+
+def test_arguments_of_one_type_keep_their_places_and_their_names():
+    signature = Signature(TaskId("m.F"), (("a", TEXT), ("b", TEXT), ("c", TEXT)), ())
+    call = fit_call(signature, ["ab", ["c", "d"], []], (), packs=True)
+    dms, types = Dms(SymbolWords(), *np.zeros((2, 4), np.int32)), signature.parameter_types
+    assert dms.values(dms.load(call.arguments, types)[0], types, 4, True) == ["ab", "cd", ""]
+    with pytest.raises(CallError, match="argument `b` of F: 'é' is not in Char"):
+        fit_call(signature, ["a", "é", 3], ())
+
+
+def test_a_text_of_other_characters():
+    greek = ListType(SymbolSet.of("λβa"))
+    assert to_python(*fitted(["βaλ", "", "a"], ListType(greek))) == ["βaλ", "", "a"]
 
 
 TREES = st.recursive(

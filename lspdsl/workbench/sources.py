@@ -2,8 +2,9 @@
 
 from os import PathLike
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
-from lspdsl.artifact.storage import SavedBuild
+from lspdsl.artifact.storage import SavedBuild, changed_specs
 from lspdsl.compiler.project import Project, load_project
 from lspdsl.compiler.units import Unit, project_units
 from lspdsl.core.files import display_name
@@ -11,16 +12,29 @@ from lspdsl.errors import BuildError
 from lspdsl.machine.runner import Build, open_fresh_build
 from lspdsl.networks.module import ModuleNetworks
 
+_projects = WeakKeyDictionary[SavedBuild, Project]()
+
 
 def saved_build(build: Build | str | PathLike[str]) -> SavedBuild:
     return build.saved if isinstance(build, Build) else open_fresh_build(Path(build))
 
 
 def project_of(saved: SavedBuild, specs: Path | None) -> Project:
-    """The lowered specs, if they ask of the networks just what these were trained to do."""
+    """The lowered specs, if they ask of the networks just what these were trained to do.
+
+    A loaded build's own are compiled once, for as long as they stay as they were built.
+    """
     specs = specs or saved.specs
     if not specs.exists():
         raise BuildError(f"the specs are not at {display_name(specs)}: say where with --specs")
+    if specs != saved.specs or changed_specs(saved):
+        return _compiled(saved, specs)
+    if saved not in _projects:
+        _projects[saved] = _compiled(saved, specs)
+    return _projects[saved]
+
+
+def _compiled(saved: SavedBuild, specs: Path) -> Project:
     project = load_project(specs, overrides=saved.manifest.overrides)
     units = project_units(project)
     has_same_modules = saved.modules.keys() == {module.id for module in project.modules}

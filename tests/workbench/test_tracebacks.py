@@ -8,7 +8,8 @@ import pytest
 import lspdsl
 from lspdsl.api import compiling
 from lspdsl.errors import Place
-from tests.support import cli
+from lspdsl.workbench.sources import project_of
+from tests.support import STEP, cli
 
 
 @pytest.fixture(scope="module")
@@ -69,3 +70,11 @@ def test_a_text_goes_by_its_name_and_not_by_its_temporary_folder():
     with compiling._on_disk(compiling.Text("", "cell")) as path:
         for file, shown in (str(path), "cell.lsp"), ("specs/cell.lsp", "specs/cell.lsp"):
             assert compiling.place_as_given(Place(file, 1, 1, "F", "")).file == shown
+
+
+def test_a_loaded_builds_specs_are_compiled_again_only_after_an_edit(built):
+    saved = lspdsl.load().saved
+    assert project_of(saved, None) is project_of(saved, None)
+    built.write(step=STEP.replace("n + 1", "n + 2"))
+    with pytest.raises(lspdsl.BuildError, match="not of the specs"):
+        project_of(saved, None)

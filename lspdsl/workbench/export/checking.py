@@ -12,7 +12,8 @@ from lspdsl.networks.vocabulary import Floats, Heads
 from lspdsl.training.dataset import Cases, Dataset, Integers
 from lspdsl.workbench.export.tensors import Runtime
 
-_BATCH = 4096
+# A runtime holds many arrays of a batch's size, so a wide network gets fewer cases at a time.
+_MOST_CASES, _MOST_LOGITS = 4096, 1 << 22
 
 
 class TaskCheck(NamedTuple):
@@ -38,9 +39,11 @@ def check_file(runtime: Runtime, network: Network, dataset: Dataset) -> list[Tas
 def _batches(dataset: Dataset) -> Iterator[Cases]:
     pending: list[Cases] = []
     for cases in dataset.every_case():
-        for first in range(0, len(cases), _BATCH):
-            pending.append(cases.take(slice(first, first + _BATCH)))
-            if sum(map(len, pending)) >= _BATCH:
+        steps = cases.rows.shape[1]
+        size = min(_MOST_CASES, 1 + _MOST_LOGITS // (steps * dataset.heads.size))
+        for first in range(0, len(cases), size):
+            pending.append(cases.take(slice(first, first + size)))
+            if sum(map(len, pending)) >= size:
                 yield Cases.joined(pending)
                 pending = []
     if pending:

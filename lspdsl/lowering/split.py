@@ -198,10 +198,12 @@ class _Splitter:
                     return self._continue_in_helper(block, 0, frame)
             else:
                 break
-        is_long = frame.steps >= self._style.steps
+        item = block.steps[index] if index < len(block.steps) else cast(Switch | End, block.exit)
+        # A helper would have to look again at what is known here.
+        is_settled = isinstance(item, Switch) and not isinstance(frame.operand(item.subject), Slot)
+        is_long = frame.steps >= self._style.steps and not is_settled
         if is_long and not (_is_short(block, index) or self._leads_on(block, index)):
             return self._continue_in_helper(block, index, frame)
-        item = block.steps[index] if index < len(block.steps) else cast(Switch | End, block.exit)
         if not self._style.by_value and (opening := _opening(block, index, frame)):
             if frame.read and frame.cases_with([]) * opening.symbols.size > self._style.cases:
                 return self._continue_in_helper(block, index, frame)

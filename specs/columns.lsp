@@ -31,7 +31,10 @@ task _AddColumns(a: Nat, b: Nat, carry: Carry) -> Nat:
             return asNat([digit, second, *_AddColumns(a, b, carry)])
 
 task MulNats(a: Nat, b: Nat) -> Nat:
-    return _AddRows(a, b, 0)
+    match a:
+        # As in `2 * n`: one long row is cheaper than a short one for each digit.
+        case [factor]: return _AddRow(b, factor, 0, 0, 0)
+        case _: return _AddRows(a, b, 0)
 
 # `a * b + total`: add the row of the lowest digit of `b`, which settles the lowest digit of all.
 task _AddRows(a: Nat, b: Nat, total: Nat) -> Nat:
@@ -49,7 +52,11 @@ task _AddRows(a: Nat, b: Nat, total: Nat) -> Nat:
 # `a * factor + tens + total + carry`, for a factor above zero.
 task _AddRow(a: Nat, factor: Digit, tens: Digit, total: Nat, carry: Carry) -> Nat:
     if isEmpty(a):
-        return _AddColumns(total, PutDigit(tens, a), carry)
+        if not isEmpty(total):
+            return _AddColumns(total, PutDigit(tens, a), carry)
+        # A product's tens are at most 8, so nothing is carried further.
+        digit, _ = _ColumnSum(tens, 0, carry)
+        return a if digit == 0 else asNat([digit, *a])
     digit, tens = ColumnProduct(read(a), factor, tens)
     if isEmpty(total):
         digit, carry = _ColumnSum(digit, 0, carry)

@@ -40,7 +40,21 @@ task AddInts(a: Int, b: Int) -> Int:
         case Minus(x), Plus(y): return _Difference(y, x)
         case Minus(x), Minus(y): return Minus(x + y)
 
+# `a - b`. Positions and counters are often one digit, and then a second try is only a table's answer.
 task _Difference(a: Nat, b: Nat) -> Int:
+    match a, b:
+        case [_, _, *_], _: return _LongDifference(a, b)
+        case _, []: return Plus(a)
+        case [], _: return Minus(b)
+        case [x], [y]:
+            digit, borrow = SubtractDigits(x, y, 0)
+            if borrow == 0:
+                return 0 if digit == 0 else Plus(asNat(write(a, digit)))
+            digit, _ = SubtractDigits(y, x, 0)
+            return Minus(asNat(write(a, digit)))
+        case _: return _LongDifference(a, b)
+
+task _LongDifference(a: Nat, b: Nat) -> Int:
     difference, is_negative = SubtractColumns(a, b, 0)
     if not is_negative:
         return Plus(difference)

@@ -1,10 +1,10 @@
 # Exact fractions. The operators on `Ratio` are calls of these tasks.
 import compare
+import decimals
 import digits
 import divide
 import int
 import numbers
-import subtract
 
 task Numerator(r: Ratio) -> Int:
     numerator, _ = _Terms(_InLowestTerms(r))
@@ -18,7 +18,7 @@ task Denominator(r: Ratio) -> Nat:
 task _Terms(r: Ratio) -> (Int, Nat):
     match r:
         case Over(numerator, denominator): return numerator, denominator
-        case Scaled(digits, places): return digits, _Shifted(1, places)
+        case Scaled(digits, places): return digits, Shifted(1, places)
 
 # The same number as an `Over`.
 task _InLowestTerms(r: Ratio) -> Ratio:
@@ -36,17 +36,7 @@ task _Cancelled(digits: Int, places: Nat, denominator: Nat) -> (Int, Nat):
     match Abs(digits):
         case [2 | 4 | 6 | 8, *_]: return _Cancelled(digits // 2, Decrement(places), denominator * 5)
         case [5, *_]: return _Cancelled(digits // 5, Decrement(places), denominator * 2)
-        case _: return digits, _Shifted(denominator, places)
-
-# `n * 10 ** places`, for an `n` above zero.
-task _Shifted(n: Nat, places: Nat) -> Nat:
-    return n if isEmpty(places) else _Shifted(asNat([0, *n]), Decrement(places))
-
-task _ShiftedInt(n: Int, places: Nat) -> Int:
-    match n:
-        case Plus([]): return n
-        case Plus(size): return Plus(_Shifted(size, places))
-        case Minus(size): return Minus(_Shifted(size, places))
+        case _: return digits, Shifted(denominator, places)
 
 # `digits / 10 ** places`, with the fewest places.
 task _Decimal(digits: Int, places: Nat) -> Ratio:
@@ -76,13 +66,6 @@ task _Tens(rest: Nat, factor: Nat, places: Nat) -> (Nat, Nat, Nat):
         case [5, *_]: return _Tens(rest // 5, factor * 2, places + 1)
         case _: return rest, factor, places
 
-# The digits of two decimals over the same places, and those places.
-task _Aligned(x: Int, m: Nat, y: Int, n: Nat) -> (Int, Int, Nat):
-    match Compare(m, n):
-        case Equal: return x, y, m
-        case Less: return _ShiftedInt(x, Subtract(n, m)), y, n
-        case Greater: return x, _ShiftedInt(y, Subtract(m, n)), m
-
 # The numerators of any two ratios over the product of their denominators, and those two.
 task _Crossed(a: Ratio, b: Ratio) -> (Int, Int, Nat, Nat):
     p, q = _Terms(a)
@@ -91,10 +74,8 @@ task _Crossed(a: Ratio, b: Ratio) -> (Int, Int, Nat, Nat):
 
 task AddRatios(a: Ratio, b: Ratio) -> Ratio:
     match a, b:
-        case Scaled(x, []), Scaled(y, []):
-            return x + y
         case Scaled(x, m), Scaled(y, n):
-            x, y, places = _Aligned(x, m, y, n)
+            x, y, places = Aligned(x, m, y, n)
             return _Decimal(x + y, places)
         case _:
             x, y, q, s = _Crossed(a, b)
@@ -107,10 +88,8 @@ task _Negated(r: Ratio) -> Ratio:
 
 task SubtractRatios(a: Ratio, b: Ratio) -> Ratio:
     match a, b:
-        case Scaled(x, []), Scaled(y, []):
-            return x - y
         case Scaled(x, m), Scaled(y, n):
-            x, y, places = _Aligned(x, m, y, n)
+            x, y, places = Aligned(x, m, y, n)
             return _Decimal(x - y, places)
         case _:
             return AddRatios(a, _Negated(b))
@@ -130,11 +109,9 @@ task DivideRatios(a: Ratio, b: Ratio) -> Ratio:
 
 task CompareRatios(a: Ratio, b: Ratio) -> Order:
     match a, b:
-        case Scaled(x, []), Scaled(y, []):
-            return CompareInts(x, y)
         case Scaled(x, m), Scaled(y, n):
-            x, y, _ = _Aligned(x, m, y, n)
-            return CompareInts(x, y)
+            x, y, _ = Aligned(x, m, y, n)
+            return CompareLong(x, y)
         case _:
             x, y, _, _ = _Crossed(a, b)
             return CompareInts(x, y)

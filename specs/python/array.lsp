@@ -1,5 +1,5 @@
 # A list that is used by position: a trie, walked by the digits of the position.
-import digits, list, numbers, sequence, subtract, trie
+import array_reads, digits, list, numbers, sequence, subtract, trie, trie_writes
 
 # The trie, where in it the first element is, and how many there are.
 enum Array[T] = Array(Trie[T], Nat, Nat)
@@ -46,15 +46,10 @@ task _FromEnd(size: Nat, n: Nat) -> Nat:
 # `Get` and its like only tell the signs apart, so they are inlined where the sign is known.
 task Get[T](a: Array[T], i: Int) -> T:
     match a, i:
-        case Array(trie, first, _), Plus(n): return _Element(trie, first, n)
-        case Array(trie, first, size), Minus(n): return _Element(trie, first, _FromEnd(size, n))
-
-task _Element[T](trie: Trie[T], first: Nat, n: Nat) -> T:
-    if not isEmpty(first):
-        return _Element(trie, 0, first + n)
-    match Find(trie, n):
-        case [x, *_]: return x
-        case []: raise IndexError("list index out of range")
+        case Array(trie, first, _), Plus(n): return Element(trie, n, trie, first, n)
+        case Array(trie, first, size), Minus(n):
+            n = _FromEnd(size, n)
+            return Element(trie, n, trie, first, n)
 
 task CharacterAt[T](a: Array[T], i: Int) -> T:
     match a, i:

@@ -1,6 +1,6 @@
 # What dicts and sets are held in: a trie that is walked by a spelling of the key, and a list of the
 # keys in the order of their insertion.
-import digits, divide, int, list, numbers, ratio, trie
+import digits, divide, int, list, numbers, ratio, trie, trie_writes
 
 # Each insertion has a serial number, which tells a key that was removed from one put in again.
 enum Entry[K, V] = Entry(V, Nat, K)

@@ -128,7 +128,7 @@ def test_a_recording_puts_a_built_ins_steps_where_the_spec_uses_it(pasted):
         ("Swap", "pasted.lsp"),
     }
     assert {step.module for step in recorded if step.source == "a[i]" and step.is_plumbing} >= {
-        "trie"
+        "array_reads"
     }
 
 

@@ -88,9 +88,12 @@ def moved_to_end(d, key, last=true):
     d, value = pop(d, key)
     return put(d, key, value) if last else updated(OrderedDict([(key, value)]), d)
 
-# The cursor has the keys that are left, and the version that the latest round began with.
+# The cursor has what is next, the version that the loop began with, and a dict's later insertions.
 def loop_start(d):
-    return [*d], Version(d)
+    if isinstance(d, set | frozenset):
+        return [*d], Version(d)
+    near, far = FromStart(d)
+    return near, Version(d), far
 
 def loop_goes_on(d, cursor):
     if cursor[1] != Version(d):
@@ -106,7 +109,10 @@ def loop_goes_on(d, cursor):
     return not isEmpty(cursor[0])
 
 def loop_place(d, cursor):
-    return read(cursor[0]), (leftShift(cursor[0]), cursor[1])
+    if isinstance(d, set | frozenset):
+        return read(cursor[0]), (leftShift(cursor[0]), cursor[1])
+    near, far = Onward(d, leftShift(cursor[0]), cursor[2])
+    return KeyOf(read(cursor[0])), (near, cursor[1], far)
 
 def loop_item(d, key):
     return key

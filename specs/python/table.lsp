@@ -6,8 +6,9 @@ import digits, divide, int, list, numbers, ratio, trie, trie_writes
 enum Entry[K, V] = Entry(V, Nat, K)
 enum Insertion[K] = Insertion(K, List[Step], Nat)
 
-# The entries; the insertions, latest first; how many keys, insertions and removals there are; and
-# the insertions before all those, earliest first. The two lists make a queue, for `popitem`.
+# The entries; the insertions, latest first; how many keys and insertions there are; how many removals
+# have left their insertion behind; and the insertions before all those, earliest first. The two
+# lists make a deque, so that a loop can start at once and `popitem` finds either end.
 enum Table[K, V] = Table(Trie[Entry[K, V]], List[Insertion[K]], Nat, Nat, Nat, List[Insertion[K]])
 
 # Equal keys have one path, whatever their types. No others have it, unless they define `__eq__`.
@@ -172,20 +173,45 @@ task Store[K, V](table: Table[K, V], key: K, path: List[Step], value: V) -> Tabl
                 case []:
                     trie, _ = Put(trie, path, [Entry(value, insertions, key)])
                     order = [Insertion(key, path, insertions), *order]
-                    return Table(trie, order, Increment(size), Increment(insertions), removals, earliest)
+                    table = Table(trie, order, Increment(size), Increment(insertions), removals, earliest)
+                    return _Turned(table, insertions, size)
+
+# Turns the latest insertions round, if their count ends in a nine for each digit of the size. That
+# is once in more than `size` insertions, which pay for it.
+task _Turned[K, V](table: Table[K, V], count: Nat, digits: Nat) -> Table[K, V]:
+    match digits, count, table:
+        case [], _, Table(trie, order, size, insertions, removals, earliest):
+            return Table(trie, [], size, insertions, removals, earliest + Reverse(order))
+        case [_, *digits], [9, *count], _:
+            return _Turned(table, count, digits)
+        case _:
+            return table
 
 # The table without the key, and its entry if it had one. Once most of the insertions are of keys
-# that are gone, those are dropped.
+# that are gone, or the earliest have run out, those that stand are shared between the two lists.
 task Remove[K, V](table: Table[K, V], path: List[Step]) -> (Table[K, V], List[Entry[K, V]]):
     match table:
         case Table(trie, order, size, insertions, removals, earliest):
             trie, old = Put(trie, path, [])
-            if isEmpty(old):
-                return table, old
-            if removals < size:
-                return Table(trie, order, Decrement(size), insertions, Increment(removals), earliest), old
-            order, earliest = _Standing(trie, order), _Standing(trie, earliest)
+            match old, earliest:
+                case [], _:
+                    return table, old
+                case [Entry(_, gone, _), *_], [Insertion(_, _, first), *later] if gone == first:
+                    earliest = later if isEmpty(removals) else _FromStanding(trie, later)
+                case _:
+                    removals = Increment(removals)
+            if not isEmpty(earliest) and removals < size:
+                return Table(trie, order, Decrement(size), insertions, removals, earliest), old
+            order = order + Reverse(earliest)
+            order = order if isEmpty(removals) else _Standing(trie, order)
+            order, earliest = _Shared(order, order, [])
             return Table(trie, order, Decrement(size), insertions, 0, earliest), old
+
+# The later half of the insertions, and the earlier half turned round. `ahead` goes twice as fast.
+task _Shared[T](order: List[T], ahead: List[T], passed: List[T]) -> (List[T], List[T]):
+    match ahead:
+        case [_, _, *ahead]: return _Shared(leftShift(order), ahead, [read(order), *passed])
+        case _: return Reverse(passed), Reverse(order)
 
 task _Standing[K, V](trie: Trie[Entry[K, V]], order: List[Insertion[K]]) -> List[Insertion[K]]:
     return [insertion for insertion in order if _Stands(trie, insertion)]
@@ -197,47 +223,58 @@ task _Stands[K, V](trie: Trie[Entry[K, V]], insertion: Insertion[K]) -> Bool:
                 case [Entry(_, standing, _), *_]: return standing == serial
                 case []: return false
 
-task _Order[K, V](table: Table[K, V]) -> List[Insertion[K]]:
-    match table:
-        case Table(_, order, _, _, [], []): return order
-        case Table(trie, order, _, _, _, []): return _Standing(trie, order)
-        case Table(trie, order, _, _, _, earliest): return _Standing(trie, order + Reverse(earliest))
-
 # The last key or the first of a table that has some, and the table made ready to find the next.
 task KeyAtEnd[K, V](table: Table[K, V], is_last: Bool) -> (Table[K, V], K):
     match table:
         case Table(trie, order, size, insertions, removals, earliest):
             if is_last:
-                key, order, earliest = _Front(trie, order, earliest)
+                order, earliest = Onward(table, order, earliest)
             else:
-                key, earliest, order = _Front(trie, earliest, order)
+                earliest, order = Onward(table, earliest, order)
+            key = KeyOf(read(order if is_last else earliest))
             return Table(trie, order, size, insertions, removals, earliest), key
 
-# The first key that stands in `near`, or else from the far end of `far`; and what is left of both.
-task _Front[K, V](
-    trie: Trie[Entry[K, V]], near: List[Insertion[K]], far: List[Insertion[K]]
-) -> (K, List[Insertion[K]], List[Insertion[K]]):
-    near = _FromStanding(trie, near)
-    if isEmpty(near):
-        near, far = _FromStanding(trie, Reverse(far)), near
-    match read(near):
-        case Insertion(key, _, _): return key, near, far
+task KeyOf[K](insertion: Insertion[K]) -> K:
+    match insertion:
+        case Insertion(key, _, _): return key
+
+task FromStart[K, V](table: Table[K, V]) -> (List[Insertion[K]], List[Insertion[K]]):
+    match table:
+        case Table(_, order, _, _, _, earliest): return Onward(table, earliest, order)
+
+# `near` from its first insertion that stands, or else `far` from its far end; and what is left.
+task Onward[K, V](
+    table: Table[K, V], near: List[Insertion[K]], far: List[Insertion[K]]
+) -> (List[Insertion[K]], List[Insertion[K]]):
+    match table:
+        case Table(trie, _, _, _, removals, _):
+            near = near if isEmpty(removals) else _FromStanding(trie, near)
+            if isEmpty(near):
+                return Reverse(far) if isEmpty(removals) else _FromStanding(trie, Reverse(far)), near
+            return near, far
 
 task _FromStanding[K, V](trie: Trie[Entry[K, V]], order: List[Insertion[K]]) -> List[Insertion[K]]:
     return order if isEmpty(order) or _Stands(trie, read(order)) else _FromStanding(trie, leftShift(order))
 
+# All the insertions that stand, latest first, in two parts.
+task _Order[K, V](table: Table[K, V]) -> List[List[Insertion[K]]]:
+    match table:
+        case Table(_, order, _, _, [], earliest): return [order, Reverse(earliest)]
+        case Table(trie, order, _, _, _, earliest): return [_Standing(trie, order + Reverse(earliest))]
+
 task Keys[K, V](table: Table[K, V]) -> List[K]:
     keys: List[K] = []
-    for insertion in _Order(table):
-        match insertion:
-            case Insertion(key, _, _): keys = [key, *keys]
+    for part in _Order(table):
+        for insertion in part:
+            keys = [KeyOf(insertion), *keys]
     return keys
 
 task Items[K, V](table: Table[K, V]) -> List[(K, V)]:
     items: List[(K, V)] = []
-    for insertion in _Order(table):
-        match insertion:
-            case Insertion(key, path, _): items = [(key, Value(Entries(table, path))), *items]
+    for part in _Order(table):
+        for insertion in part:
+            match insertion:
+                case Insertion(key, path, _): items = [(key, Value(Entries(table, path))), *items]
     return items
 
 example Keys(Store(Store(Empty(), 'b', [1], 0), 'a', [0], 0)) == "ba"

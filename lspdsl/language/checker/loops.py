@@ -18,6 +18,7 @@ from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
 from lspdsl.language.checker.context import Binding, Context, Scope, Unusable
+from lspdsl.language.checker.cursors import with_cursors
 from lspdsl.language.checker.joins import Exit, clash, joined_type, value_at
 from lspdsl.language.checker.subtyping import counter, fits, join
 from lspdsl.language.checker.unions import Tags, by_kind, is_tagged, union_of
@@ -60,12 +61,13 @@ class Fixpoint:
         """A block for each pass to fill. Only the last one's tree, faults and calls stand."""
         context, unit = self.context, self.context.unit
         faults, callees, snapshots = len(context.faults), unit.callees, unit.snapshots
+        block: tast.Block
         context.is_tentative = True
         try:
             while True:
                 self.is_settled, context.has_doubts, context.faults[faults:] = True, False, []
                 unit.callees, unit.snapshots = {**callees}, {**snapshots}
-                yield []
+                yield (block := [])
                 if not self.is_settled or self._narrow():
                     context.is_tentative = True
                 elif context.has_doubts:
@@ -74,6 +76,7 @@ class Fixpoint:
                     break
         finally:
             context.is_tentative = False
+        with_cursors(context, block)
         unit.carried |= {span: _without_symbols(each.types) for span, each in self._loops.items()}
 
     def _narrow(self) -> bool:

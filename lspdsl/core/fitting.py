@@ -39,6 +39,7 @@ from lspdsl.core.values import Recursion, Value, show
 from lspdsl.errors import CallError, shorten
 
 _LONGEST_SYMBOL = 20
+_PLAIN_SEQUENCES = {list, tuple}
 _PYTHON_TRUTHS = {"True": TRUE, "False": FALSE}
 
 
@@ -67,21 +68,27 @@ def _records(column: Column, type_: Variant, packs: bool) -> Recursion[Column]:
     return records[: len(column)]
 
 
-def _lists(column: Column, classes: set[type], type_: ListType, packs: bool) -> Recursion[Column]:
+def _lists(column: Column, classes: set[type], type_: ListType, packs: bool) -> Converted:
     element, is_keyed = type_.element, type_.kind in ("Dict", "Set")
-    is_packed = packs and is_text(type_)
-    if texts := set(filter(is_text_class, classes)):
-        if is_keyed or not isinstance(element, SymbolSet) or not element.characters:
-            raise MisfitError(next(given for given in column if type(given) in texts), type_)
-        if texts == classes:
-            for character in sorted(set("".join(column))):
-                _symbol(Character(character), element)
-            return list(map(str.__str__, column)) if is_packed else copies(column)
-    if is_keyed or not classes <= {list, tuple}:
+    if is_keyed or not classes <= _PLAIN_SEQUENCES:
+        if texts := set(filter(is_text_class, classes)):
+            if is_keyed or not isinstance(element, SymbolSet) or not element.characters:
+                raise MisfitError(next(given for given in column if type(given) in texts), type_)
+            if texts == classes:
+                for character in sorted(set("".join(column))):
+                    _symbol(Character(character), element)
+                is_packed = packs and is_text(type_)
+                return list(map(str.__str__, column)) if is_packed else copies(column)
         column = [elements_of(given, type_) for given in column]
-    lists = unflatten((yield fit(flatten(column), element, packs)), column)
-    if is_packed:
-        return list(map("".join, lists))
+    if is_keyed or not isinstance(element, SymbolSet):
+        return _nested_lists(column, type_, packs)
+    lists = unflatten(_symbols(*normalised(flatten(column)), element), column)
+    return list(map("".join, lists)) if element.characters and packs and is_text(type_) else lists
+
+
+def _nested_lists(column: Column, type_: ListType, packs: bool) -> Recursion[Column]:
+    lists = unflatten((yield fit(flatten(column), type_.element, packs)), column)
+    is_keyed = type_.kind in ("Dict", "Set")
     return [_without_duplicates(each, type_) for each in lists] if is_keyed else lists
 
 

@@ -1,4 +1,4 @@
-/* The programs of textbook.lsp, line for line. Each prints its result. */
+/* The programs of textbook.lsp, nearly line for line. Each prints its result. */
 
 #define MOST 1001
 
@@ -47,7 +47,8 @@ static int columns[MOST];
 static int is_safe(int row, int column) {
     for (int r = 0; r < row; r++) {
         int gap = columns[r] - column;
-        if (gap == 0 || (gap < 0 ? -gap : gap) == row - r) return 0;
+        /* No `abs`: clang computes it with an xor, which transformer-vm takes for `!=`. */
+        if (gap == 0 || gap == row - r || gap == r - row) return 0;
     }
     return 1;
 }

@@ -77,8 +77,7 @@ def main(peer: Path, python: str) -> None:
             source.write_text(in_c(name, arguments))
             printed, _, _ = on_peer(peer, python, source)
             if printed != (right if isinstance(right, list) else [right]):
-                row(name, "", "", "", f"It prints {printed}, and not {right}", "")
-                continue
+                raise click.ClickException(f"{name}: the peer prints {printed}, and not {right}")
             source.write_text(_SILENT + in_c(name, arguments))
             _, tokens, theirs = on_peer(peer, python, source)
             if (found := build.call(name, *arguments)) != right:

@@ -37,6 +37,8 @@
 ">>": {Int: arithmetic.shifted_right}
 "<": {Nat: compare.Compare, Int: int.CompareInts, Ratio: ratio.CompareRatios, Extended: infinity.order, List: search.CompareLists, tuple: lists.order}
 "==": {List: search.SameLists, OrderedDict: dicts.same_in_order, Counter: dicts.same_counts, dict: dicts.same, set: sets.same}
+"nested ==": {any: lists.same_nested, keeps: 0}
+"nested <": {any: lists.nested_order, keeps: 0}
 "set <": {set: sets.is_proper_subset, Counter: dicts.counts_below}
 "set <=": {set: sets.is_subset, Counter: dicts.counts_at_most}
 "set >": {set: sets.is_proper_superset, Counter: dicts.counts_above}
@@ -63,6 +65,7 @@
 "+ 1": {Nat: digits.Increment, Int: int.Successor}
 "- 1": {Nat: digits.Decrement, Int: int.Predecessor}
 negation: {Ratio: ratio._Negated, Extended: infinity.negated, Counter: dicts.counter_negated, is: alike}
+positive: {Counter: dicts.positive, is: alike}
 truth: {Int: arithmetic.IsNonzeroInt, Ratio: arithmetic.IsNonzeroRatio, Extended: infinity.is_nonzero, Array: array.IsFilled, Table: table.IsFilled}
 lowest digit: {Nat: digits.LowestDigit}
 digit: {Nat: divide._DigitAt}
@@ -96,6 +99,7 @@ path: {any: table.path_of, keeps: 0}
 probed path: {any: table.probed_path, keeps: 0}
 any hash: {any: table.hash_of}
 bounded deque: {any: deques.bounded}
+other items: {any: dicts.others, is: dict}
 only keywords: {any: dicts.only_keywords}
 keyword: {any: dicts.keyword}
 unpacked: {any: lists.Unpacked, is: alike}
@@ -106,6 +110,9 @@ loop place: {Iterator: iterators.place_of, Object: iterators.place_of, deque: de
 loop item: {Iterator: iterators.item_at, Object: iterators.item_at, Table: dicts.loop_item, any: lists.loop_item, by position: true}
 range size: {any: builtins.RangeSize}
 at least zero: {Int: builtins.AtLeastZero}
+any power: {any: arithmetic.any_power}
+log down: {any: arithmetic.LogDown}
+log up: {any: arithmetic.LogUp}
 root down: {any: arithmetic.RootDown}
 root up: {any: arithmetic.RootUp}
 lesser: {any: builtins.lesser, keeps: 0}
@@ -130,6 +137,7 @@ ascending: {set: sets.ascending, is: list}
 item or default: {any: dicts.item_or_default, keeps: 0}
 next of iterator: {Iterator: builtins.first, any: builtins.first_of_object, keeps: 1}
 is: {any: identity.is_same, keeps: 0}
+same number: {any: identity.is_same_number}
 resize: {Array: identity.ArrayResized, Table: identity.TableResized, changes: only}
 unshared: {any: identity.unshared, keeps: 0}
 deep copy: {any: copies.deep_copy, keeps: 0}
@@ -163,6 +171,9 @@ lazy itertools.chain: {any: iterators.chained, keeps: 0}
 lazy itertools.chain.from_iterable: {any: iterators.flattened, keeps: 0}
 lazy itertools.pairwise: {any: iterators.neighbours, keeps: 0}
 thrown: {any: exceptions.thrown, keeps: 0}
+by object: {any: objects.item_by}
+with attributes: {any: objects.with_attributes, keeps: 0}
+lazy iter/2: {any: iterators.until, keeps: 0}
 object in: {any: objects.contains, keeps: 0}
 member of value: {any: objects.member_of_value, keeps: 0}
 imported: {any: objects.imported, keeps: 0}
@@ -200,6 +211,7 @@ reversed: {any: builtins.reversed_of, is: list, lazy: true, special: __reversed_
 round: {any: arithmetic.rounded}
 round/2: {Extended: infinity.rounded_to, any: arithmetic.rounded}
 set: {any: sets.set_of, is: set}
+slice: {any: objects.slice_of}
 sorted: {any: builtins.sorted_of, is: list}
 str: {any: formats.text_of, is: str, prints: true}
 sum: {Iterator: builtins.total, any: builtins.total, keeps: 1}
@@ -213,6 +225,7 @@ zip/2: {any: builtins.zipped, lazy: true}
 .count/2: {str: strings.Count, list: lists.count, tuple: lists.count}
 .index: {str: strings.index, list: lists.index, tuple: lists.index}
 .index/2: {str: strings.Index, list: lists.index, tuple: lists.index}
+.indices: {Object: objects.slice_of}
 .pop: {list: array.PopAt, dict: dicts.pop, changes: answers, by position: true, keeps: 1}
 .pop/1: {deque: deques.PopRight, list: array.PopLast, set: sets.pop, changes: answers, by position: true}
 .remove: {list: lists.remove, set: sets.remove, changes: only}
@@ -236,6 +249,7 @@ zip/2: {any: builtins.zipped, lazy: true}
 .keys: {dict: table.Keys, is: list, lazy: true}
 .most_common: {Counter: dicts.most_common, is: list}
 .move_to_end: {OrderedDict: dicts.moved_to_end, changes: only}
+.new_child: {Object: chain_maps.of_maps, keeps: 1}
 .popitem: {dict: dicts.pop_last, changes: answers}
 .setdefault: {dict: dicts.put_default, changes: answers, keeps: 1}
 .subtract: {Counter: dicts.uncounted, changes: only}
@@ -320,6 +334,7 @@ bisect.bisect_right: {any: algorithms.bisect_right, by position: true}
 bisect.insort: {list: algorithms.inserted_right, changes: only, keeps: 1, by position: true}
 bisect.insort_left: {list: algorithms.inserted_left, changes: only, keeps: 1, by position: true}
 bisect.insort_right: {list: algorithms.inserted_right, changes: only, keeps: 1, by position: true}
+collections.ChainMap: {any: chain_maps.of_maps, keeps: 0}
 collections.Counter: {any: dicts.counter_of, is: Counter}
 collections.OrderedDict: {any: dicts.dict_of, is: OrderedDict}
 collections.OrderedDict.fromkeys: {any: dicts.from_keys, is: OrderedDict, keeps: 1}
@@ -383,6 +398,8 @@ math.perm: {Int: arithmetic.arrangements}
 math.pow: {Ratio: arithmetic.RatioPower}
 math.prod: {any: arithmetic.product}
 math.trunc/1: {Ratio: arithmetic.whole}
+string.capwords: {str: strings.capital_words, is: str}
+sys.setrecursionlimit: {Int: builtins.ignored}
 random.choice: {any: draws.one_of}
 random.randint: {any: draws.between}
 random.sample: {any: draws.some_of, is: list}

@@ -1,8 +1,8 @@
 """python -m benchmarks.pasted ROOT [FOLDER...]: how much of their Python builds and agrees.
 
-Each file is taken as it is. It counts as a whole if it has doctests and imports only what lspdsl
-has, and then passes if all its doctests hold. A function counts if it has doctests and annotations
-that a task can state, and passes if it gives CPython's results on the calls that those make.
+Each file is taken as it is. It counts as a whole if it imports only what lspdsl has and its
+doctests hold in CPython, and then passes if they hold here. A function counts if it has doctests
+and annotations that a task can state, and passes if it gives CPython's results on their calls.
 
 The files are run in CPython too, so they have to be ones that you trust.
 """
@@ -21,9 +21,14 @@ from pathlib import Path
 import click
 
 import lspdsl
-from benchmarks.pasted.functions import functions_in, imports_only_what_lspdsl_has
+from benchmarks.pasted.functions import (
+    functions_in,
+    has_true_doctests,
+    imports_only_what_lspdsl_has,
+)
 from benchmarks.pasted.judging import (
     AGREES,
+    AT_LIMIT,
     DIFFERS,
     File,
     Judged,
@@ -79,12 +84,12 @@ def judged(paths: Sequence[Path], scratch: Path, is_quick: bool) -> Iterator[Jud
     for _, beside in groupby(sorted(paths, key=lambda path: path.parent), lambda path: path.parent):
         waiting = []
         for path in beside:
-            is_counted = ">>>" in path.read_text("utf-8") and imports_only_what_lspdsl_has(path)
+            is_counted = imports_only_what_lspdsl_has(path) and has_true_doctests(path)
             file = File(path, is_counted, list(functions_in(path)))
             if file.is_counted or file.functions:
                 found = on_the_spec(file)
                 verdicts = [found.whole] * file.is_counted + [*found.functions.values()]
-                if is_quick or all(each.outcome != AGREES for each in verdicts):
+                if is_quick or all(each.outcome not in (AGREES, AT_LIMIT) for each in verdicts):
                     yield found
                 else:
                     waiting.append(file)

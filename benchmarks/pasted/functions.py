@@ -61,17 +61,33 @@ def fits(value: object, hint: object) -> bool:
     return all(fits(item, arguments[0]) for item in value)
 
 
-def functions_in(path: Path) -> Iterator[Function]:
-    """Runs the file and its doctests, so it has to be one that you trust."""
-    source = path.read_text("utf-8")
+def has_true_doctests(path: Path) -> bool:
+    """Whether it has any, and they all hold in CPython."""
+    if not (module := _executed(path)):
+        return False
+    runner = doctest.DocTestRunner()
+    with _quietly():
+        for test in doctest.DocTestFinder().find(module):
+            runner.run(test, out=len)
+    return runner.tries > 0 == runner.failures
+
+
+def _executed(path: Path) -> types.ModuleType | None:
+    """Runs the file, so it has to be one that you trust."""
     module = types.ModuleType(path.stem)
     sys.modules.setdefault(path.stem, module)
     try:
-        tree = ast.parse(source)
         with _quietly():
-            exec(compile(tree, path, "exec"), vars(module))
+            exec(compile(path.read_text("utf-8"), path, "exec"), vars(module))
     except (Exception, SystemExit):
+        return None
+    return module
+
+
+def functions_in(path: Path) -> Iterator[Function]:
+    if not (module := _executed(path)):
         return
+    tree = ast.parse(path.read_text("utf-8"))
     hints = {
         node.name: hint
         for node in tree.body

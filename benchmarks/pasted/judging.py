@@ -95,9 +95,7 @@ def _doctests(module: Module, project: Project, run: Delegate) -> Iterator[Verdi
 
 
 def _fault_in(example: tast.Example, run: Delegate) -> Verdict | None:
-    calls = (
-        node for node in tast.walk(*example.setup, *example.subject) if isinstance(node, tast.Call)
-    )
+    calls = (node for node in tast.walk(*example.subject) if isinstance(node, tast.Call))
     if any(each.signature.holds_cells for each in calls):
         return Verdict("a doctest passes a cell, and so runs on the spec alone", str(example.span))
     try:

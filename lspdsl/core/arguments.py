@@ -25,16 +25,22 @@ from lspdsl.core.literals import (
 from lspdsl.core.numbers import format_integer
 from lspdsl.core.symbols import Member, SymbolSet, quote, truth
 from lspdsl.core.types import (
+    ABOVE,
+    BELOW,
+    FINITE,
     NONE,
+    RATIO,
     SOME,
     ListType,
     Type,
     Variant,
+    is_extended,
     is_optional,
     is_tuple,
 )
 from lspdsl.errors import CallError, plural, shorten
 
+_INFINITIES = {"inf": [ABOVE], "-inf": [BELOW]}
 _COMMON = {int, str, list, Numeral}
 _LITERALS = (Record, Keyword, DictLiteral, SetLiteral)
 _CONVERTED = (np.ndarray, np.generic, float, Decimal, range)
@@ -47,6 +53,8 @@ class MisfitError(Exception):
         wanted = str(type_)
         if isinstance(type_, SymbolSet) and type_.name:
             wanted += f" ({type_.spelled()})"
+        if type_ == RATIO and bare_name(given) in _INFINITIES:
+            hint = "a `float` takes it if its file names infinity, as an example with `inf` does"
         super().__init__(f"{describe(given)} is not in {wanted}" + (hint and f": {hint}"))
 
 
@@ -67,6 +75,8 @@ def _normalised(given: Any) -> object:
         given = given[()]
     if isinstance(given, float | np.floating | Decimal):
         text = str(given).lower()
+        if "inf" in text:
+            return Record(text.removesuffix("inity"))
         if not text[-1].isdigit() or "nan" in text:
             raise CallError(f"{text} is no number that a spec can take: numbers are exact")
         return Numeral(f"{text}.0" if text.lstrip("-").isdigit() else text)
@@ -172,6 +182,8 @@ def as_records(column: Column, variant: Variant) -> Column:
     """Each value as a new `[member, *fields]`, with the fields still as they were given."""
     if is_optional(variant):
         return [[NONE] if is_none(given) else [SOME, given] for given in column]
+    if is_extended(variant):
+        return [_INFINITIES.get(bare_name(given), [FINITE, given])[:] for given in column]
     if is_tuple(variant):
         (only,), length = variant.cases, len(variant.arguments)
         for given in column:

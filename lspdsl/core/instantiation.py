@@ -29,6 +29,7 @@ from lspdsl.core.types import (
     Type,
     TypeVariable,
     Variant,
+    extended,
     optional,
     tuple_type,
     variables_in,
@@ -103,6 +104,8 @@ def _type_of(values: Column, enums: Sequence[Type], depth: int = 0) -> Type:
         return _applied(enum, values, inner)
     if isinstance(first, bool) or bare_name(first) in ("True", "False"):
         return BOOL
+    if any(bare_name(each) in ("inf", "-inf") for each in (values if Record in classes else ())):
+        return extended(RATIO)
     if isinstance(first, Record):
         raise CallError(f"no enum has a member `{shorten(first.member)}`")
     if numeral_of(first):

@@ -19,7 +19,7 @@ MAX_LITERAL_DEPTH = 1000
 _TOKEN = re.compile(
     r"""\s*(?:(?P<numeral>-?(?:[0-9][0-9_]*\s*/\s*[0-9]+
                             |(?:[0-9][0-9_]*(?:\.[0-9_]*)?|\.[0-9][0-9_]*)(?:[eE][-+]?[0-9]+)?))
-            |(?P<name>[^\W\d]\w*(?:\.\w+)*)
+            |(?P<name>-inf\b|[^\W\d]\w*(?:\.\w+)*)
             |(?P<text>"(?:[^"\\]++|\\.)*+")
             |(?P<character>'(?:[^'\\]++|\\.)*+')
             |(?P<end>(?:\#.*)?\Z)
@@ -193,6 +193,8 @@ class _Bracket:
     def value(self) -> object:
         items = self.items
         if self.name:
+            if self.name == "float" and items in (["inf"], ["-inf"]):
+                return Record(str(items[0]))
             return SetLiteral([]) if self.name == "set" and not items else Record(self.name, *items)
         if self.closing == "]":
             return items

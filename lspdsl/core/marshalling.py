@@ -20,12 +20,14 @@ from lspdsl.core.literals import Character, Keyword, Quoted, Record, parse_call
 from lspdsl.core.numbers import numbers_of
 from lspdsl.core.symbols import TRUE, Member, SymbolSet
 from lspdsl.core.types import (
+    INFINITIES,
     NUMBER_TYPES,
     SOME,
     ListType,
     Signature,
     Type,
     Variant,
+    is_extended,
     is_optional,
     is_text,
     is_tuple,
@@ -151,6 +153,8 @@ def _records_in_python(column: Column, type_: Variant, is_key: bool) -> Recursio
     yield from convert_fields(partial(_to_python, is_key=is_key), records, type_)
     if is_optional(type_):
         return [record[1] if record[0] == SOME else None for record in records]
+    if is_extended(type_):
+        return [INFINITIES.get(record[0]) or record[1] for record in records]
     if is_tuple(type_):
         return [tuple(record[1:]) for record in records]
     recursive = type_.recursive_fields

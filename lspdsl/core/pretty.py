@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from lspdsl.core.numbers import decimal, format_integers, parse_ratio
 from lspdsl.core.symbols import FALSE, NOTHING, TRUE, SymbolSet, quote, show_symbol
 from lspdsl.core.types import (
+    INFINITIES,
     INT,
     MINUS,
     NONE,
@@ -21,6 +22,7 @@ from lspdsl.core.types import (
     NatType,
     Type,
     Variant,
+    is_extended,
     is_optional,
     is_text,
     is_tuple,
@@ -128,6 +130,8 @@ class Printer:
             return ("-" if member == MINUS else "") + self._natural(next(items))
         if variant == RATIO:
             return self._ratio(member, *items)
+        if is_extended(variant) and member in INFINITIES:
+            return str(INFINITIES[member])
         types = variant.fields(member)
         fields = zip(items, types, strict=True)
         if is_tuple(variant):
@@ -136,7 +140,7 @@ class Printer:
             return str(member.name)
         return (
             _Group("", fields, "")
-            if is_optional(variant)
+            if is_optional(variant) or is_extended(variant)
             else _Group(f"{member.name}(", fields, ")")
         )
 
@@ -192,7 +196,7 @@ class JsonPrinter(Printer):
             return layout if is_json else json.dumps(layout)
         if is_tuple(type_):
             return _Group("[", layout.children, "]")
-        if isinstance(type_, Variant) and not is_optional(type_):
+        if isinstance(type_, Variant) and not (is_optional(type_) or is_extended(type_)):
             return _Group(f"{{{json.dumps(value[0].name)}: [", layout.children, "]}")
         return layout
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf
 from typing import cast
 
 from lspdsl.core.symbols import CHAR, DIGIT, NOTHING, Member, SymbolSet
@@ -96,6 +97,8 @@ class Variant:
             return f"({items},)" if len(self.arguments) == 1 else f"({items})"
         if is_optional(self):
             return "None" if self.arguments == (NOTHING,) else f"{self.arguments[0]} | None"
+        if is_extended(self):
+            return "inf" if self.arguments == (NOTHING,) else f"{self.arguments[0]} | inf"
         name = self.enum.rpartition(".")[2]
         return f"{name}[{', '.join(map(str, self.arguments))}]" if self.arguments else name
 
@@ -120,6 +123,12 @@ _TUPLE_PREFIX = f"{LIBRARY_PREFIX}tuple.Tuple"
 _OPTIONAL = Variant(f"{LIBRARY_PREFIX}optional.Optional", variables=(TypeVariable("T"),))
 NONE, SOME = Member(_OPTIONAL.enum, "None"), Member(_OPTIONAL.enum, "Some")
 _OPTIONAL.cases.update({NONE: (), SOME: _OPTIONAL.variables})
+
+# A number that may be infinite. The library declares it, and its literals are those of numbers.
+EXTENDED = Variant(f"{LIBRARY_PREFIX}infinity.Extended", variables=(TypeVariable("T"),))
+BELOW, FINITE, ABOVE = (Member(EXTENDED.enum, name) for name in ("Below", "Finite", "Above"))
+EXTENDED.cases.update({BELOW: (), FINITE: EXTENDED.variables, ABOVE: ()})
+INFINITIES = {BELOW: -inf, ABOVE: inf}
 
 # The one member of each type of cell, whose field is the content. Each such type has an enum name
 # of its own and no arguments, so a cell can hold cells of its own type.
@@ -148,6 +157,14 @@ def optional(type_: Type) -> Variant:
 
 def is_optional(type_: Type) -> bool:
     return isinstance(type_, Variant) and type_.enum == _OPTIONAL.enum
+
+
+def extended(number: Type) -> Variant:
+    return replace(EXTENDED, arguments=(number,))
+
+
+def is_extended(type_: Type) -> bool:
+    return isinstance(type_, Variant) and type_.enum == EXTENDED.enum
 
 
 def is_cell(type_: Type) -> bool:

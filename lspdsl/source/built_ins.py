@@ -25,7 +25,7 @@ from lspdsl.source.values import (
     AscendingFrozenset,
     AscendingSet,
     Instance,
-    Root,
+    Irrational,
     digits_of,
     is_characters,
     is_own,
@@ -37,7 +37,7 @@ _FROM_PYTHON = {
     builtins: """abs all any bin bool dict enumerate filter hex iter len list map max min next
         oct ord repr reversed sorted str sum tuple zip""",
     bisect: "bisect bisect_left bisect_right insort insort_left insort_right",
-    collections: "Counter OrderedDict defaultdict deque",
+    collections: "ChainMap Counter OrderedDict defaultdict deque",
     copy: "copy deepcopy",
     functools: "cache cmp_to_key lru_cache partial reduce",
     heapq: "heapify heappop heappush heappushpop heapreplace merge nlargest nsmallest",
@@ -45,10 +45,10 @@ _FROM_PYTHON = {
         dropwhile filterfalse groupby islice pairwise permutations product repeat starmap takewhile
         tee zip_longest""",
     math: "ceil comb e factorial floor gcd inf isqrt lcm perm pi tau trunc",
-    operator: """abs and_ contains ge getitem gt inv invert is_ is_not itemgetter le lt neg not_ or_
-        rshift truth xor""",
-    string: """ascii_letters ascii_lowercase ascii_uppercase digits hexdigits octdigits punctuation
-        whitespace""",
+    operator: """abs and_ contains ge getitem gt inv invert is_ is_not itemgetter le lt matmul neg
+        not_ or_ pos rshift truth xor""",
+    string: """ascii_letters ascii_lowercase ascii_uppercase capwords digits hexdigits octdigits
+        punctuation whitespace""",
     sys: "maxsize",
 }
 _KINDS = list, dict, set, str, collections.deque, collections.Counter, collections.OrderedDict
@@ -65,7 +65,8 @@ _OF_TYPES: dict[str, Callable[..., Any]] = {
 }
 # What `isinstance` takes each name for.
 _CLASSES: dict[str, type | tuple[type, ...]] = {
-    **{each.__name__: each for each in (bool, int, str, list, tuple, dict, bytes, complex)},
+    **{each.__name__: each for each in (bool, int, str, list, tuple, dict, slice)},
+    **{each.__name__: each for each in (bytes, complex)},
     "float": (Fraction, float),
     "set": AscendingSet,
     "frozenset": frozenset,
@@ -127,7 +128,7 @@ class BuiltIn:
             for each in (*arguments, *keywords.values()):
                 run.spend(max(each, 0) if type(each) is int else 0)
         elif name in _GO_THROUGH_ALL_PARTS:
-            arguments = tuple(list(x) if self._uses_up(x) else x for x in arguments)
+            arguments = tuple(self._weighed(x) if isinstance(x, Iterator) else x for x in arguments)
             run.reserve(run.weight(arguments))
             if name in ("str", "repr"):
                 arguments = with_floats(run, arguments)
@@ -146,8 +147,11 @@ class BuiltIn:
         is_new_iterator = not is_metered and isinstance(result, Iterator)
         return run.metered(result) if is_new_iterator else run.made(result)
 
-    def _uses_up(self, value: Any) -> bool:
-        return self.name in ("join", "sum") and isinstance(value, Iterator)
+    def _weighed(self, items: Iterator[Any]) -> Any:
+        """`join` lists its items first. `sum` adds each before the next, which may change it."""
+        if self.name == "sum":
+            return (each for each in items if self.run.weight(each) >= 0)
+        return list(items) if self.name == "join" else items
 
     def __repr__(self) -> str:
         """As in the text of a `defaultdict`."""
@@ -265,8 +269,11 @@ class BuiltIns:
             return chr(code)
 
         def hashed(value: Any) -> int:
-            """CPython's hash of a text differs from run to run, so this has one of its own."""
-            if not isinstance(value, str):
+            """CPython's hash of a text differs from run to run, so this has one of its own.
+
+            A `__hash__` gets CPython's, with which an object finds the text that it equals.
+            """
+            if not isinstance(value, str) or sys._getframe(2).f_code.co_name == "__hash__":
                 return hash(value)
             return sum(ord(c) * pow(100, n, _PRIME) for n, c in enumerate(value[::-1])) % _PRIME
 
@@ -324,11 +331,14 @@ class BuiltIns:
             "range": lambda *ends: Range(run, range(*ends)),
             "round": rounded,
             "type": type_of,
+            "sys.setrecursionlimit": lambda _: None,
             "math.fabs": lambda number: _exact(abs(number)),
             "math.pow": lambda base, exponent: operators.power(_exact(base), exponent),
             "hash": hashed,
             "math.prod": lambda xs, start=1: functools.reduce(operators.multiply, xs, start),
-            "math.sqrt": Root,
+            "math.sqrt": Irrational.root,
+            "math.log2": functools.partial(Irrational.logarithm, 2),
+            "math.log10": functools.partial(Irrational.logarithm, 10),
             "math.copysign": lambda size, sign: _exact(-abs(size) if sign < 0 else abs(size)),
             "math.fmod": lambda a, b: _exact(
                 a - b * math.trunc(_exact(a) / b) if b else math.fmod(1, 0)

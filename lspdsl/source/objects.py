@@ -19,7 +19,7 @@ from lspdsl.source.floats import with_floats
 from lspdsl.source.run import Run, Undecided
 from lspdsl.source.values import Instance, Record, is_own
 
-_ARITHMETIC = "add sub mul truediv floordiv mod divmod pow lshift rshift and or xor"
+_ARITHMETIC = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor"
 _SPECIAL_WORDS = """
     init post_init new call repr str format bool hash eq ne lt le gt ge
     len getitem setitem delitem contains iter next reversed
@@ -44,7 +44,8 @@ _ATTRIBUTES: dict[type, tuple[str, ...]] = {
     type(functools.cache(abs)): ("cache_clear", "__name__"),
     FunctionType: ("__name__",),
     MethodType: ("__name__",),
-    slice: ("start", "stop", "step"),
+    slice: ("start", "stop", "step", "indices"),
+    collections.ChainMap: ("maps", "new_child", "parents"),
 }
 _PLAIN_TYPES = type(None), bool, int, str, list, tuple, dict, collections.deque
 _MADE_BY_DATACLASS = ("__eq__", "__ge__", "__gt__", "__hash__", "__le__", "__lt__", "__repr__")
@@ -112,6 +113,7 @@ class Objects:
         found |= {
             "NotImplemented": NotImplemented,
             "callable": callable,
+            "hasattr": hasattr,
             "object": Instance,
             "abc.ABC": abc.ABC,
             "abc.abstractmethod": abc.abstractmethod,

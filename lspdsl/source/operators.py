@@ -11,8 +11,8 @@ from lspdsl.source.floats import with_floats
 from lspdsl.source.run import MOST_BITS, PastLimit, Run
 from lspdsl.source.values import (
     Instance,
+    Irrational,
     Record,
-    Root,
     Symbols,
     are_equal,
     digits_of,
@@ -49,6 +49,8 @@ class Operators:
             "<<=": (self.shift_left, "ilshift"),
         }
         return {symbol: _unless_on_objects(*each) for symbol, each in exact.items()} | {
+            "@": operator.matmul,
+            "@=": operator.imatmul,
             ">>": operator.rshift,
             "&": lambda a, b: self._run.made(a & b),
             "|": lambda a, b: self._run.made(a | b),
@@ -127,7 +129,7 @@ class Operators:
 
     def power(self, base: Any, exponent: Any) -> Any:
         if exponent == Fraction(1, 2):
-            return Root(base)
+            return Irrational.root(base)
         if isinstance(base, int | Fraction):
             bits = max(abs(base.numerator), base.denominator).bit_length() - 1
             if bits * abs(exponent) > MOST_BITS:

@@ -39,7 +39,7 @@ _COMPARISONS = {
     "is": py.Is,
     "is not": py.IsNot,
 }
-_UNARY = {"not": py.Not, "-": py.USub, "~": py.Invert}
+_UNARY = {"not": py.Not, "-": py.USub, "+": py.UAdd, "~": py.Invert}
 _JUMPS = {"pass": py.Pass, "break": py.Break, "continue": py.Continue}
 
 # Whether a name has to be looked up as a whole, given whether it is called: `list.Head` has.

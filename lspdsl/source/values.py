@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction
 from itertools import count
-from math import ceil, floor, isqrt
+from math import ceil, floor, isqrt, log
 from types import FunctionType
 from typing import Any, Self
 
@@ -161,19 +161,32 @@ def _rank(value: Any) -> tuple[int, Any]:
     return 6 if value is None else 2, value if isinstance(value, str) else repr(value)
 
 
-class Root:
-    """A square root. It may be irrational, so all that can be done with it is to round it."""
+@dataclass(frozen=True)
+class Irrational:
+    """A root or a logarithm, which can only be rounded, or have a whole number added."""
 
-    def __init__(self, square: int | Fraction) -> None:
+    down: int
+    up: int
+
+    @classmethod
+    def root(cls, square: int | Fraction) -> Self:
         if square < 0:
             raise ValueError("math domain error")
-        self._square = square
+        return cls(isqrt(floor(square)), isqrt(ceil(square) - 1) + 1 if square else 0)
+
+    @classmethod
+    def logarithm(cls, base: int, number: int) -> Self:
+        near = round(log(number, base))
+        return cls(near - (number < base**near), near + (number > base**near))
+
+    def __add__(self, whole: int) -> "Irrational":
+        return Irrational(self.down + whole, self.up + whole)
 
     def __floor__(self) -> int:
-        return isqrt(floor(self._square))
+        return self.down
 
     def __ceil__(self) -> int:
-        return isqrt(ceil(self._square) - 1) + 1 if self._square else 0
+        return self.up
 
     __int__ = __floor__
 

@@ -11,7 +11,17 @@ from math import inf, prod
 
 from lspdsl.core.numbers import number_value
 from lspdsl.core.symbols import Symbol, SymbolSet
-from lspdsl.core.types import NAT, NUMBER_TYPES, RATIO, ListType, Type, Variant
+from lspdsl.core.types import (
+    FINITE,
+    NAT,
+    NUMBER_TYPES,
+    RATIO,
+    ListType,
+    Type,
+    Variant,
+    is_extended,
+    parts,
+)
 from lspdsl.core.values import Value
 from lspdsl.verification.sampling import without_repeats
 
@@ -89,6 +99,8 @@ def _weighing(type_: Type, weight: int) -> Iterator[Value]:
                     yield number_value(ratio, RATIO)
     elif type_ in NUMBER_TYPES:
         yield from (number_value(rank if type_ == NAT else _signed(rank), type_) for rank in ranks)
+    elif is_extended(type_):
+        yield from ([FINITE, each] for each in _weighing(parts(type_)[0], weight))
     elif isinstance(type_, ListType):
         for length in range(weight + 1):
             lists: Iterator[Value] = map(list, _sharing([type_.element] * length, weight - length))

@@ -9,6 +9,8 @@ from lspdsl.core.limits import EXAMPLE_LIMITS
 from lspdsl.core.numbers import number_of, number_value
 from lspdsl.core.symbols import FALSE, NOTHING, TRUE, Member, SymbolSet, truth
 from lspdsl.core.types import (
+    FINITE,
+    INFINITIES,
     NAT,
     NONE,
     NUMBER_TYPES,
@@ -17,6 +19,7 @@ from lspdsl.core.types import (
     ListType,
     Type,
     Variant,
+    is_extended,
     is_optional,
     is_text,
     is_tuple,
@@ -103,8 +106,8 @@ def to_source(value: Any, type_: Type) -> Any:
         items = [to_source(item, type_.element) for item in value]
         return _CONTAINERS.get(type_.kind, list)(items)
     fields = tuple(to_source(*each) for each in record_fields(value, cast(Variant, type_)))
-    if is_optional(type_):
-        return fields[0] if fields else None
+    if is_optional(type_) or is_extended(type_):
+        return fields[0] if fields else INFINITIES.get(value[0])
     return fields if is_tuple(type_) else python.Record(value[0], fields)
 
 
@@ -137,6 +140,9 @@ def from_source(value: Any, type_: Type) -> Value:
         if isinstance(value, Iterable) and isinstance(value, dict) == (type_.kind == "Dict"):
             items = value.items() if isinstance(value, dict) else value
             return [from_source(item, type_.element) for item in items]
+    elif is_extended(type_):
+        infinite = [member for member, number in INFINITIES.items() if value == number]
+        return [*infinite] or [FINITE, from_source(value, parts(type_)[0])]
     elif is_optional(type_):
         return [NONE] if value is None else [SOME, from_source(value, parts(type_)[0])]
     elif isinstance(type_, Variant):

@@ -11,7 +11,18 @@ from typing import Any, NamedTuple, cast
 
 from lspdsl.core.numbers import number_of, number_value
 from lspdsl.core.symbols import Member, Symbol, SymbolSet
-from lspdsl.core.types import NAT, NUMBER_TYPES, RATIO, ListType, NatType, Type, Variant, parts
+from lspdsl.core.types import (
+    FINITE,
+    NAT,
+    NUMBER_TYPES,
+    RATIO,
+    ListType,
+    NatType,
+    Type,
+    Variant,
+    is_extended,
+    parts,
+)
 from lspdsl.core.values import Recursion, Value, record_fields, unwind
 from lspdsl.errors import LspError
 
@@ -201,6 +212,9 @@ class Sampler:
             return without_repeats(items, type_)
         if type_ in NUMBER_TYPES:
             return self._number(type_, size)
+        # Few claims about numbers are meant to hold of infinity.
+        if is_extended(type_):
+            return [FINITE, self._number(parts(type_)[0], size)]
         return cast(Value, (yield self._record(cast(Variant, type_), size)))
 
     def _element(self, type_: Type) -> Recursion[Value]:

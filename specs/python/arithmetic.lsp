@@ -88,6 +88,9 @@ task RatioPower(base: Ratio, exponent: Int) -> Ratio:
         case Over(p, q): return Over(IntPower(p, Abs(exponent)), Power(q, Abs(exponent)))
         case Scaled(digits, places): return Scaled(IntPower(digits, Abs(exponent)), places * Abs(exponent))
 
+def any_power(base, exponent):
+    return RatioPower(base, exponent) if exponent < 0 else base ** exponent
+
 task ModularPower(base: Int, exponent: Int, modulus: Int) -> Int:
     if modulus == 0:
         raise ValueError("pow() 3rd argument cannot be 0")
@@ -208,6 +211,15 @@ task RootDown(r: Ratio) -> Nat:
 task RootUp(r: Ratio) -> Nat:
     root = RootDown(r)
     return root if root * root == r else root + 1
+
+task LogDown(n: Int, base: Nat) -> Nat:
+    if n <= 0:
+        raise ValueError("math domain error")
+    return 0 if n < base else LogDown(n // base, base) + 1
+
+task LogUp(n: Int, base: Nat) -> Nat:
+    down = LogDown(n, base)
+    return down if Power(base, down) == n else down + 1
 
 task Factorial(n: Int) -> Nat:
     if n < 0:

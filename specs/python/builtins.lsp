@@ -8,6 +8,8 @@ def list_of(items=[]):
     return [*items]
 
 def reversed_of(items):
+    if isinstance(items, set | frozenset):
+        raise TypeError(f"'{type(items).__name__}' object is not reversible")
     return Reverse([*items])
 
 # How many numbers a range has, whose ends are this far apart.
@@ -143,6 +145,10 @@ def greatest_drawn(items, key=None, default=Absent):
     pairs = ranked(items, key)
     return greatest(pairs, lambda pair: pair[0])[1] if pairs else greatest([], None, default)
 
+# The machine's stack has a limit of its own.
+def ignored(limit):
+    return None
+
 def lesser(a, b):
     return b if b < a else a
 
@@ -150,7 +156,7 @@ def greater(a, b):
     return b if b > a else a
 
 # Stable, as Python's is, also in reverse. The keys are computed from the first item to the last.
-def sorted_of(items, key=None, reverse=false):
+def sorted_of(items, *, key=None, reverse=false):
     items = _candidates(items, key)
     if key is None:
         items = Reverse(items) if reverse else items

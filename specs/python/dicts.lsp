@@ -21,6 +21,10 @@ def keyword(d, name):
         raise type_error("an argument is missing")
     return d[name]
 
+# For `**rest` in a pattern.
+def others(d, keys):
+    return {key: d[key] for key in d if key not in keys}
+
 def from_keys(keys, value=None):
     return {key: value for key in keys}
 
@@ -138,23 +142,23 @@ def uncounted(counter, source):
 def forget(counter, key):
     return pop(counter, key, 0)[0]
 
-def _positive(counter):
+def positive(counter):
     return {key: count for key, count in Items(counter) if count > 0}
 
 def counter_sum(a, b):
-    return _positive(counted(a, b))
+    return positive(counted(a, b))
 
 def counter_difference(a, b):
-    return _positive(uncounted(a, b))
+    return positive(uncounted(a, b))
 
 def counter_negated(counter):
-    return _positive(uncounted(Empty(), counter))
+    return positive(uncounted(Empty(), counter))
 
 def counter_union(a, b):
-    return _positive({key: max(count_of(a, key), count_of(b, key)) for key in [*a, *b]})
+    return positive({key: max(count_of(a, key), count_of(b, key)) for key in [*a, *b]})
 
 def counter_intersection(a, b):
-    return _positive({key: min(count, count_of(b, key)) for key, count in Items(a)})
+    return positive({key: min(count, count_of(b, key)) for key, count in Items(a)})
 
 def counts_at_most(a, b):
     return not counter_difference(a, b)

@@ -152,6 +152,8 @@ def general(value, precision, ending=""):
 def plain(value, precision=None):
     if value is None:
         raise TypeError("unsupported format string passed to NoneType.__format__")
+    if isinstance(value, Enum) and isinstance(value, int):
+        unsupported("an `IntEnum` has a format only as `int(...)`")
     if isinstance(value, str | Enum):
         return str(value) if precision is None else Take(str(value), ToNat(precision))
     if not isinstance(value, int | float):

@@ -18,6 +18,12 @@ def is_same(a, b):
     resize(a, -1)
     return has_grown
 
+# CPython has one object for each small number.
+def is_same_number(a, b):
+    if a == b and not -5 <= a <= 256:
+        fail "two equal numbers may or may not be one object: write `==`"
+    return a == b
+
 # Python's `deepcopy` keeps what is shared inside a value shared. Ours would not, so it fails there.
 def unshared(parts):
     if isEmpty(parts):

@@ -43,7 +43,7 @@ def times(a, b):
 def over(a, b):
     match a, b:
         case Finite(x), Finite(y): return Finite(x / y)
-        case Finite(_), _: return Finite(0)
+        case Finite(_), _: return Finite(0.0)
         case _, Finite(y): return times(a, Finite(1 / y))
         case _: fail "infinity over infinity is no number"
 

@@ -142,6 +142,10 @@ def filtered(test, items):
 
     return stepping(step)
 
+def until(function, sentinel):
+    while (item := function()) != sentinel:
+        yield item
+
 def closing(items):
     yield from items
 

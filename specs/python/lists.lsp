@@ -1,5 +1,5 @@
 # What Python does with a list, a text or a tuple, where that needs no trie.
-import array, builtins, compare, digits, int, list, numbers, sequence
+import array, builtins, compare, digits, identity, int, list, numbers, sequence
 
 task Copy[T](xs: List[T]) -> List[T]:
     return xs
@@ -67,13 +67,17 @@ task Unpacked[T](xs: List[T], count: Nat, has_rest: Bool) -> List[T]:
 
 # The positions of a slice with a step, among `size` elements.
 def _positions(size, start, stop, step):
+    start, stop, step = slice_ends(size, start, stop, step)
+    return range(start, stop, step)
+
+def slice_ends(size, start, stop, step):
     step = 1 if step is None else step
     if step > 0:
         first = 0 if start is None else Clamped(start, size)
-        return range(first, size if stop is None else Clamped(stop, size), step)
+        return first, size if stop is None else Clamped(stop, size), step
     if step == 0:
         raise ValueError("slice step cannot be zero")
-    return range(_from_the_top(size, start, size - 1), _from_the_top(size, stop, -1), step)
+    return _from_the_top(size, start, size - 1), _from_the_top(size, stop, -1), step
 
 def _from_the_top(size, bound, default):
     if bound is None:
@@ -170,6 +174,23 @@ def order(a, b):
     if isinstance(a[0], set | frozenset):
         return Less if a[0] < b[0] else Greater if a[0] > b[0] else Unordered
     return Less if a[0] < b[0] else Greater
+
+def same_nested(a, b):
+    if isinstance(a, Cell) and isinstance(b, Cell) and is_same(a, b):
+        return true
+    if isinstance(a, str) or isinstance(b, str) or len(a) != len(b):
+        return false
+    if not isinstance(a, dict):
+        return all(x == y for x, y in zip(a, b))
+    if isinstance(a, OrderedDict) and isinstance(b, OrderedDict) and [*a] != [*b]:
+        return false
+    return all(key in b and a[key] == b[key] for key in a)
+
+def nested_order(a, b):
+    for x, y in zip(a, b):
+        if x != y:
+            return Less if x < y else Greater
+    return Compare(len(a), len(b))
 
 example Between("abcde", -4, -1) == "bcd" and From("abc", -2) == "bc"
 example Repeated("ab", 2) == "abab" and Get("abc", -3) == 'a'

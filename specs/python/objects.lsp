@@ -1,4 +1,5 @@
 # What Python gives a class: its defaults, and the methods of dataclasses, named tuples and enums.
+import builtins, lists
 
 def text_of(self):
     return self.__str__() if hasattr(self, "__str__") else representation(self)
@@ -103,3 +104,50 @@ def imported(value, classes):
         return (imported(value[0], classes),) + imported(value[1:], classes) if value else ()
     items = [imported(item, classes) for item in value]
     return set(items) if isinstance(value, set) else items
+
+# `IntEnum`
+
+def number_of(self): return self.value
+def number_text(self): return str(self.value)
+def number_truth(self): return self.value != 0
+def number_eq(a, b): return a.value == b
+def number_lt(a, b): return a.value < b
+def number_le(a, b): return a.value <= b
+def number_gt(a, b): return a.value > b
+def number_ge(a, b): return a.value >= b
+def number_add(a, b): return a.value + b
+def number_sub(a, b): return a.value - b
+def number_rsub(a, b): return b - a.value
+def number_mul(a, b): return a.value * b
+def number_mod(a, b): return a.value % b
+
+# What `__getitem__` is given for `xs[a:b]`.
+class slice:
+    def __init__(self, start, stop, step):
+        self.start, self.stop, self.step = start, stop, step
+
+    def indices(self, length):
+        return slice_ends(length, self.start, self.stop, self.step)
+
+    def __repr__(self):
+        return f"slice({self.start}, {self.stop}, {self.step})"
+
+def slice_of(first, stop=Absent, step=None):
+    return slice(None, first, None) if isinstance(stop, Omitted) else slice(first, stop, step)
+
+def item_by(items, index):
+    if isinstance(index, slice):
+        return items[index.start : index.stop : index.step]
+    return items[index.__index__()]
+
+# A function that is given attributes, as in `wrapper.calls = 0`.
+class function:
+    def __init__(self, called):
+        self._called_ = called
+
+    def __call__(self, *arguments, **keywords):
+        called = self._called_
+        return called(*arguments, **keywords)
+
+def with_attributes(called):
+    return called if isinstance(called, Object) else function(called)

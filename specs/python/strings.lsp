@@ -64,6 +64,9 @@ task IsIdentifier(text: Text) -> Bool:
 task IsTitled(text: Text) -> Bool:
     return text == Titled(text) and text != Lower(text)
 
+def capital_words(s, sep=None):
+    return (sep or " ").join([word.capitalize() for word in s.split(sep)])
+
 task Capitalized(text: Text) -> Text:
     return Upper(text[:1]) + Lower(text[1:])
 

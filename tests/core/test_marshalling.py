@@ -203,7 +203,7 @@ def test_a_python_value(argument, type_, expected):
     ("argument", "type_", "words"),
     [
         (float("nan"), RATIO, "nan is no number"),
-        (np.array([1, -np.inf]), T, "-inf is no number"),
+        (np.array([1, np.nan]), T, "nan is no number"),
         (2.0, INT, "2.0 is not in Int: a decimal is a Ratio"),
         (-1.5, INT, "-1.5 is not in Int$"),
         (1e22, NAT, "a decimal is a Ratio"),

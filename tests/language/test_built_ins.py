@@ -288,6 +288,10 @@ OF_PROGRAMS |= {"divisor of /", "divisor of //", "divisor of %", "lazy generator
 OF_PROGRAMS |= {"lazy strict generator", "lazy own iter", "lazy functools.reduce"}
 OF_PROGRAMS |= {"lazy closing", "lazy .issuperset", "lazy .isdisjoint"}
 OF_PROGRAMS |= {"unworded type error", "only keywords", "keyword"}
+OF_PROGRAMS |= {"any power", "log down", "log up", "nested ==", "nested <", "same number"}
+OF_PROGRAMS |= {"positive", "by object", "with attributes", "lazy iter/2", "other items"}
+OF_PROGRAMS |= {"slice", ".indices", "collections.ChainMap", ".new_child"}
+OF_PROGRAMS |= {"string.capwords", "sys.setrecursionlimit"}
 OF_PROGRAMS |= {"object in", "member of value", "imported", "exported"}
 OF_PROGRAMS |= {
     f"{n} or {e}Error" for n in ("present", "wrong type") for e in ("Type", "Attribute")

@@ -38,7 +38,7 @@ def invalid(module):
         ("from ..up import a", {"a"}),
         ("with open(f('a b')) as file:\n    TABLE[0] = len(file)", {"file", "TABLE"}),
         ("@cache\nasync def g(a): pass", {"g"}),
-        ("@a @ b\ndef g(a): pass", {"g"}),
+        ("@a b\ndef g(a): pass", {"g"}),
         ("x = 1j", set()),
         ("def g():\n    if a:\n        import re", {"re"}),
     ],

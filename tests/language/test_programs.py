@@ -1,7 +1,9 @@
 """Whole programs give what CPython gives. Of each in `programs/`, `main` is called."""
 
+import math
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
@@ -9,11 +11,14 @@ import pytest
 
 import lspdsl
 from lspdsl.compiler.project import load_project
+from lspdsl.compiler.units import project_units
 from lspdsl.core.limits import REFERENCE_LIMITS
-from lspdsl.core.marshalling import fit_call
+from lspdsl.core.marshalling import fit_call, values_in_python
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.program import check_program
 from lspdsl.reference.executor import Executor
+from lspdsl.source.run import Undecided
+from lspdsl.verification.oracle import Oracle
 from tests.support import cli
 
 ENTRY = "\ndef f() -> str:\n    return repr(main())\n"
@@ -69,6 +74,20 @@ def statement(n: int) -> None:
     print(n)
 """
 
+INFINITE = '''
+import math
+
+def negated(xs: list[float], low: float = -math.inf) -> list[float]:
+    """
+    >>> negated([math.inf])
+    [-inf]
+    """
+    return [-x for x in xs if x > low]
+
+def mixed(n: int, x: float) -> str:
+    return str(sorted([math.inf, x, n]))
+'''
+
 MESSAGES = """
 class Unknown(Exception):
     def __init__(self, title):
@@ -104,6 +123,26 @@ def test_it_agrees_with_cpython(name, tmp_path, monkeypatch):
     task = next(each for each in program.own[0].tasks if each.signature.id == "program.f")
     (answer,) = Executor(REFERENCE_LIMITS).call(task, [])
     assert "".join(answer) == in_cpython(PROGRAMS[name], monkeypatch)
+    # `build` and `verify` compare with the source interpreter, which may only decline to answer.
+    with suppress(Undecided):
+        assert Oracle(program.modules.values()).outcome(task, [], []).value == "".join(answer)
+
+
+def test_infinity_comes_in_and_goes_out(tmp_path):
+    (path := tmp_path / "far.py").write_text(INFINITE)
+    assert lspdsl.check(path).ok
+
+    def run(call):
+        return cli("run", "--reference", "--specs", path, call).output.strip()
+
+    assert run("negated([inf, 1/2, -inf])") == "[-inf, -1/2]"
+    assert run('negated([3], float("inf"))') == "[]"
+    assert run("mixed(1, 2.5)") == '"[1, 2.5, inf]"'
+    project = load_project(path)
+    project_units(project)  # Validates the lowering, in which `int`s and `float`s keep their tags.
+    signature = next(each for each in project.tasks if each.signature.id == "far.negated").signature
+    given = fit_call(signature, [[math.inf, 2], -math.inf], ()).arguments
+    assert values_in_python(given, signature.parameter_types) == ([math.inf, 2], -math.inf)
 
 
 def test_a_run_fails_with_pythons_message(tmp_path):

@@ -27,7 +27,10 @@ def f(xs: list[int]) -> list[int]:
 REFUSED = [
     ("xs.sort(key=lambda x: len(xs) * x)\nreturn xs", "being sorted"),
     ("d = defaultdict(int)\nreturn list(d | {1: 2})", "would lose the default"),
-    ("g = []\ng.append(g)\nreturn [g == g]", "containers of its own kind"),
+    ("g = []\ng.append(g)\nemit(g)\nreturn []", "containers of its own kind"),
+    ("it = iter([1])\nreturn [len(it)]", "cannot take an iterator"),
+    ("return [map(abs, [1])[0]]", "cannot take an iterator"),
+    ("return [{1: 2}.keys()[0]]", "has no positions"),
 ]
 ACCEPTED = [
     "g = [xs[:]]\nfor row in g: row += [2]\nreturn g[0]",

@@ -1,9 +1,10 @@
 """Reads the types that a spec writes."""
 
 import builtins
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 from typing import cast
 
@@ -27,6 +28,7 @@ from lspdsl.core.types import (
     Type,
     TypeVariable,
     Variant,
+    extended,
     optional,
     parts,
     tuple_type,
@@ -71,6 +73,8 @@ PYTHON_TYPE_NAMES = {
 
 Variables = Mapping[str, Type]
 
+_INFINITY = re.compile(r"(math\.|[-+])?(inf|infinity|isinf|isfinite)", re.IGNORECASE)
+
 MAX_TYPE_PARTS = 50
 _LONGEST_ALIAS_CHAIN = 100
 
@@ -79,11 +83,16 @@ class TooLargeError(SpecError):
     """A type has grown past its limit."""
 
 
+class ClosureTooLargeError(TooLargeError):
+    """It has grown by what its functions capture."""
+
+
 def check_size(type_: Type, span: Span) -> None:
     """A type that doubles a few dozen times would take for ever even to compare."""
     if most := limit_passed(type_):
         title = f"the type of this has more than {most} parts"
-        raise TooLargeError.at(span, title, "data of any depth goes in an `enum` with fields")
+        error = ClosureTooLargeError if most > MAX_TYPE_PARTS else TooLargeError
+        raise error.at(span, title, "data of any depth goes in an `enum` with fields")
 
 
 def limit_passed(type_: Type) -> int | None:
@@ -110,6 +119,15 @@ def type_variables(parameters: tuple[ast.TypeParameter, ...]) -> dict[str, TypeV
             )
         variables[name.text] = TypeVariable(name.text, comparable=bound is not None)
     return variables
+
+
+@lru_cache(maxsize=256)
+def _has_infinity(module: Module) -> bool:
+    """Whether it names infinity, or imports a file that does. Only then does `float` pay for it."""
+    nodes = () if module.is_library else ast.walk(*module.declarations)
+    words = (each.text for each in nodes if isinstance(each, ast.Name | ast.Text))
+    imported = (each for each in module.imports.values() if not each.is_library)
+    return any(map(_INFINITY.fullmatch, words)) or any(map(_has_infinity, imported))
 
 
 def declared_member(declared: Declared) -> Member:
@@ -157,6 +175,8 @@ class TypeReader:
         sets = [type_ for type_ in others if isinstance(type_, SymbolSet)]
         if len(sets) == len(others) > 1:
             whole: Type = _declared(reduce(or_, sets))
+        elif set(others) - {*NUMBER_TYPES} == {extended(RATIO)}:
+            whole = extended(RATIO)
         elif all(type_ in NUMBER_TYPES for type_ in others) or len(others) == 1:
             whole = max(
                 others or [NOTHING], key=lambda t: NUMBER_TYPES.index(t) if t in NUMBER_TYPES else 0
@@ -277,7 +297,8 @@ class TypeReader:
             element = tuple_type(*arguments) if kind == "Dict" else next(iter(arguments), NAT)
             type_ = ListType(element, kind)
         elif name.text in _BUILT_IN and not find(module, name, ["member", "constant"]):
-            type_, expected = _BUILT_IN[name.text], 0
+            is_extended_ = name.text == "float" and _has_infinity(module)
+            type_, expected = extended(RATIO) if is_extended_ else _BUILT_IN[name.text], 0
         elif find(module, name, ["member", "constant"]):
             type_, expected = _declared(SymbolSet.of([self._symbol(name, module)])), 0
         elif module.is_python and (

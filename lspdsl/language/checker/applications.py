@@ -238,6 +238,9 @@ def builtin(context: Context, node: Builtin) -> Typed:
         case "isinstance" | "type is", [subject, *names]:
             value, types = context.value(subject), _types_tested(context, names)
             return type_tests.is_instance(context, node.span, value, types, node.name == "type is")
+        case "issubclass", [subject, *names]:
+            (cls,) = _types_tested(context, [subject])
+            return type_tests.is_subclass(node.span, cls, _types_tested(context, names))
         case "of kinds", [subject, Builtin() as test, ast.Literal(symbol=holds)]:
             value, types = context.value(subject), _types_tested(context, test.arguments[1:])
             return type_tests.of_its_kinds(
@@ -254,6 +257,10 @@ def builtin(context: Context, node: Builtin) -> Typed:
         case "set attribute", [owner, ast.Text(text=name), written]:
             holder, value = context.value(owner), sharing.share(context, context.value(written))
             return objects.set_attribute(context, node.span, holder, name, value)
+        case "del attribute", [owner, ast.Text(text=name)]:
+            return objects.delete_attribute(context, node.span, context.value(owner), name)
+        case "unbind", [Shared() as variable]:
+            return sharing.unbind(context, sharing.cell_of(context, variable))
         case "hasattr", [owner, ast.Text(text=name) | ast.Literal(symbol=str(name))]:
             return objects.has_attribute(context, node.span, context.value(owner), name)
         case "fields" | "field names", [owner, ast.Text(text=purpose)]:

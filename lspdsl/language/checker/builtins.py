@@ -1,6 +1,7 @@
 """Checks a call of the prelude: the first operand's type picks the library task."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from lspdsl.core.symbols import BOOL, NOTHING
 from lspdsl.core.types import (
@@ -10,8 +11,10 @@ from lspdsl.core.types import (
     ListType,
     Type,
     is_cell,
+    is_extended,
     is_optional,
     is_tuple,
+    is_union,
     parts,
 )
 from lspdsl.errors import Span, SpecError
@@ -26,7 +29,6 @@ from lspdsl.language.checker.containers import (
     is_array,
     is_character,
     is_container,
-    is_extended,
     is_iterator,
     is_table,
     is_view,
@@ -47,8 +49,8 @@ from lspdsl.language.checker.conversions import (
 from lspdsl.language.checker.descriptions import describe, not_a_list
 from lspdsl.language.checker.dispatch import is_mixed, split
 from lspdsl.language.checker.invocation import values
-from lspdsl.language.checker.layout import ObjectType, has_objects, is_named_tuple
-from lspdsl.language.checker.misuse import error_for, raised_by
+from lspdsl.language.checker.layout import ObjectType, has_objects, is_drawn_from
+from lspdsl.language.checker.misuse import MisuseError, NoAttributeError, error_for, raised_by
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import dms_call
 from lspdsl.language.checker.subtyping import counter, fits, is_counter, join, number_rank
@@ -100,7 +102,7 @@ def call_builtin(
     sources = [content_in(each.type) for each in arguments]
     if name == "transposed":
         sources = [*parts(sources[0])]
-    is_lazy = any(is_iterator(n) or (has_objects(n) and not is_named_tuple(n)) for n in sources)
+    is_lazy = any(map(is_drawn_from, sources))
     special = (entry := prelude.entry(name, len(arguments))) and entry.special
     # The library's own classes have methods of the same names.
     special = name[1:] if name.startswith(".") else special
@@ -128,6 +130,10 @@ def call_builtin(
         context.program.findings.tells_numbers_apart |= given_.type == RATIO
     is_as_it_is = entry.keeps == 0 or (entry.prints and any(map(_is_more_than_a_list, arguments)))
     if "Iterator" not in entry.tasks and not is_as_it_is:
+        if arguments and is_iterator(arguments[0].type) and "any" not in entry.tasks:
+            title = f"{_in_words(name)} cannot take an iterator"
+            error = SpecError if name == "copy.copy" else _misuse_by(name)
+            raise error.at(arguments[0].span, title, "put `list(...)` around it")
         # The library's task may go through an operand twice.
         arguments = [
             each if entry.keeps is not None and n >= entry.keeps else drained(context, each)
@@ -181,6 +187,14 @@ def call_builtin(
     return _viewed(context, result, entry, class_name(first.type) if first else "")
 
 
+def _in_words(name: str) -> str:
+    return _NAMES.get(name, f"`{name.lstrip('.')}`")
+
+
+def _misuse_by(name: str) -> type[MisuseError]:
+    return NoAttributeError if name.startswith(".") else MisuseError
+
+
 def _is_more_than_a_list(value: Typed) -> bool:
     """Whether loading or draining it would lose what it is to Python."""
     return is_iterator(value.type) or is_view(value.type) or kind_of(value.type) == "defaultdict"
@@ -189,15 +203,17 @@ def _is_more_than_a_list(value: Typed) -> bool:
 def _check_iterable(items: Typed) -> None:
     """Its task is checked later, but `split` has to know now that a number will not do."""
     is_number = number_rank(items.type) >= 0 and (items.type != NAT or is_counter(items.type))
-    if is_number or items.type == BOOL:
+    if (is_number and items.type != NOTHING) or items.type == BOOL:
         raise not_a_list(items.span, items.type)
 
 
 def drained(context: Context, items: Typed) -> Typed:
     """All that is left in an iterator. Any other value stays as it is."""
-    return (
-        call_builtin(context, items.span, "drained", [items]) if is_iterator(items.type) else items
-    )
+    if is_union(items.type) and any(map(is_iterator, parts(items.type))):
+        return split(context, items.span, [items], partial(drained, context)) or items
+    if is_iterator(items.type):
+        return call_builtin(context, items.span, "drained", [items])
+    return items
 
 
 def _copy_of_default_dict(cell: Typed) -> Typed:
@@ -219,9 +235,9 @@ def _dispatched(
     if not family and first.type == NOTHING:
         return next(iter(entry.tasks)), first
     if not family:
-        what = _NAMES.get(name, f"`{name.lstrip('.')}`")
+        context.note_not_whole(first.type)
         kinds = ", ".join(dict.fromkeys(each.split()[0].lower() for each in entry.tasks))
-        title = f"{what} cannot take {describe(first.type)}"
+        title = f"{_in_words(name)} cannot take {describe(first.type)}"
         method = name[1:] if name.startswith(".") else entry.special
         error = error_for(first.type, method, is_special=not name.startswith("."))
         raise error.at(first.span, title, f"it is for: {kinds}")

@@ -58,13 +58,14 @@ from lspdsl.language.checker.conversions import (
 )
 from lspdsl.language.checker.descriptions import VIEW_HINT, describe, kinds_of, mixes_views
 from lspdsl.language.checker.dispatch import is_mixed, split
+from lspdsl.language.checker.invocation import function_in
 from lspdsl.language.checker.layout import ObjectType, has_objects, is_named_tuple
 from lspdsl.language.checker.misuse import MisuseError
 from lspdsl.language.checker.operators import as_number, on_symbols, one_kind, refuse_bare_digits
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, field, is_member, shared
 from lspdsl.language.checker.sharing import share
-from lspdsl.language.checker.subtyping import fits, join, number_rank
+from lspdsl.language.checker.subtyping import fits, join, join_all, number_rank
 from lspdsl.language.checker.unions import is_closure, is_tagged, kind_of
 
 _COMPARABLE_KINDS = (
@@ -167,6 +168,11 @@ def identity(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
         return _unlike(span, left, right)
     if all(is_changeable(content_in(side.type)) for side in (left, right)):
         return _same_container(context, span, left, right)
+    functions = function_in(context, left), function_in(context, right)
+    if all(functions) and any(_is_made_once(context, side) for side in (left, right)):
+        return settled(opaque(after(left.node, right.node)), span, len({*_kinds(left, right)}) == 1)
+    if span.source.is_python and _kinds(left, right) == {"int"}:
+        return call_builtin(context, span, "same number", [left, right])
     if not (isinstance(right.node, tast.Constant) and fits(right.type, BOOL)):
         title = "`is` goes with `None`, `True`, `False`, lists, dicts and sets"
         raise SpecError.at(span, title, "write `==`")
@@ -183,6 +189,11 @@ def identity(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
     if isinstance(left.type, SymbolSet) and (left.type & BOOL).size:
         return on_symbols(span, BOOL, "==", left, right)
     return settled(left, span, False)
+
+
+def _is_made_once(context: Context, closure: Typed) -> bool:
+    function = function_in(context, closure)
+    return bool(function and not function.parent and not kind_of(closure.type).endswith("_bound"))
 
 
 def _unlike(span: Span, left: Typed, right: Typed) -> Typed:
@@ -297,6 +308,11 @@ def comparison(context: Context, span: Span, name: str, left: Typed, right: Type
             return settled(opaque(after(left.node, right.node)), span, name == "!=")
         title = f"cannot compare {describe(left.type)} with {describe(right.type)}"
         raise MisuseError.at(span, title, "both sides need one type")
+    if is_equality and is_closure(left.type) and is_closure(right.type):
+        same = identity(context, span, left, right)
+        return same if name == "==" else negated(span, same)
+    if is_shared(plain(left.type), plain(right.type)):
+        return _of_nested(context, span, name, left, right)
     if all(is_container(content_in(n.type)) or is_tuple(n.type) for n in (left, right)):
         _refuse_unlike_parts(span, *(parts(content_in(side.type)) for side in (left, right)))
     if holds_cells(left.type, right.type):
@@ -319,6 +335,18 @@ def comparison(context: Context, span: Span, name: str, left: Typed, right: Type
         return call_builtin(context, span, f"set {name}", [left, right])
     refuse_bare_digits(name, left, right)
     return _by_order(context, span, name, left, right)
+
+
+def _of_nested(context: Context, span: Span, name: str, left: Typed, right: Typed) -> Typed:
+    """Containers that nest to any depth have no plain form, and are compared level by level."""
+    if name not in ("==", "!="):
+        order = call_builtin(context, span, "nested <", [left, right])
+        return _is_in_order(context, span, name, order)
+    compare = partial(_equal_kinds, context, span, name)
+    if mixed := split(context, span, (left, right), compare, is_mixed):
+        return mixed
+    same = as_condition(context, call_builtin(context, span, "nested ==", [left, right]))
+    return same if name == "==" else negated(span, same)
 
 
 def _needs_tags(type_: Type, is_equality: bool) -> bool:
@@ -429,7 +457,10 @@ def _by_order(context: Context, span: Span, name: str, left: Typed, right: Typed
         # This body never runs: it is checked again for each type that it is used with.
         return Typed(tast.Variable(span, BOOL, ""), terms.unknown(BOOL))
     operands = [coerce(context, side, linked(type_)) for side in (left, right)]
-    order = call_builtin(context, span, "<", operands)
+    return _is_in_order(context, span, name, call_builtin(context, span, "<", operands))
+
+
+def _is_in_order(context: Context, span: Span, name: str, order: Typed) -> Typed:
     if order.type == NOTHING:
         return as_condition(context, order)
     return membership(span, order, orders_for(name, cast(SymbolSet, order.type)))
@@ -507,6 +538,9 @@ def containment(context: Context, span: Span, item: Typed, items: Typed) -> Type
     if is_iterator(items.type):
         return call_builtin(context, span, "in", [items, item])
     if not is_table(items.type):
+        sides = item.type, *parts(items.type)
+        if is_shared(*map(plain, sides)) or (has_objects(*sides) and not join_all(sides)):
+            return call_builtin(context, span, "object in", [items, item])
         _refuse_unlike_parts(span, [item.type], parts(items.type))
         item, items = _compared(context, item), copied(context, items)
     if not view and items.type != NAT:

@@ -14,6 +14,7 @@ from lspdsl.core.types import (
     Type,
     Variant,
     is_cell,
+    is_extended,
     is_optional,
     is_text,
     is_tuple,
@@ -26,7 +27,6 @@ from lspdsl.language.checker.cells import with_parts as with_parts
 
 ARRAY = f"{LIBRARY_PREFIX}array.Array"
 TABLE = f"{LIBRARY_PREFIX}table.Table"
-EXTENDED = f"{LIBRARY_PREFIX}infinity.Extended"
 
 ITERATOR = f"{LIBRARY_PREFIX}iterators.Iterator"
 VIEW = f"{LIBRARY_PREFIX}iterators.View"
@@ -44,11 +44,6 @@ def is_array(type_: Type) -> bool:
 
 def is_table(type_: Type) -> bool:
     return isinstance(type_, Variant) and type_.enum == TABLE
-
-
-def is_extended(type_: Type) -> bool:
-    """Whether it is a number that may be infinite."""
-    return isinstance(type_, Variant) and type_.enum == EXTENDED
 
 
 def is_wrapper(type_: Type) -> bool:

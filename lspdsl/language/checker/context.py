@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import count, islice
+from itertools import count
 from typing import NamedTuple, Protocol
 
 from lspdsl.core.symbols import SymbolSet
-from lspdsl.core.types import Type, TypeVariable, Variant
+from lspdsl.core.types import RATIO, Type, TypeVariable, Variant
 from lspdsl.errors import Diagnostic, Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis.terms import Facts, Term, assuming, constant, unknown
@@ -188,8 +188,6 @@ class Context:
     term_of: dict[Span, Term] = field(default_factory=dict)
     # For each remainder of a `Nat` or an `Int`: the small number that it is below.
     moduli: dict[Term, int] = field(default_factory=dict)
-    # The numbers that are another's negation. A power with such an exponent is a `Ratio`.
-    negations: set[Term] = field(default_factory=set)
     # The places of the expressions of which only the truth counts.
     conditions: set[Span] = field(default_factory=set)
     # See `numerals`.
@@ -229,6 +227,10 @@ class Context:
     def read_type(self, node: ast.Node) -> Type:
         return self.program.types.read(node, self.module, self.variables)
 
+    def note_not_whole(self, type_: Type) -> None:
+        """A `Ratio` where a whole number is needed may be an `int` that has met a `float`."""
+        self.program.findings.tells_numbers_apart |= type_ == RATIO
+
     def hidden_name(self) -> str:
         """A name that no spec can write."""
         return f"%%{next(self._hidden_names)}"
@@ -236,12 +238,13 @@ class Context:
     @contextmanager
     def raising_faults(self, of_library_only: bool = False) -> Iterator[None]:
         """For calls that can be done without: a fault in one is raised here, and not reported."""
-        callees = self.unit.callees
-        known = len(callees)
+        known = len(self.unit.calls)
         yield
-        new = [each for each, span in islice(callees.items(), known, None) if span]
-        if faults := list(faults_from(n for n in new if n.blame or not of_library_only)):
-            callees.update(dict.fromkeys(new))
+        new = self.unit.calls[known:]
+        blamed = (each for each, _ in new if each.blame or not of_library_only)
+        if faults := list(faults_from(blamed)):
+            self.unit.callees.update(reversed(new))
+            del self.unit.calls[known:]
             raise SpecError(faults)
 
     @contextmanager

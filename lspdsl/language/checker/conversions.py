@@ -240,6 +240,8 @@ def _convert(context: Context, node: tast.Expression, target: Type) -> tast.Expr
             return tast.MakeRecord(span, target, node.member, converted)
     is_written = view_of(source) == "str" and tast.literal_value(node) is not None
     if not converts(source, target, may_fail=not is_written or isinstance(target, SymbolSet)):
+        if span.source.is_python or context.module.is_library:
+            context.note_not_whole(source)
         raise mismatch(node, target)
     if is_wrapper(source) or is_wrapper(target):
         return _convert_wrapper(context, node, target)

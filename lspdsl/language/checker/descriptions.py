@@ -4,7 +4,7 @@ from lspdsl.core.symbols import NOTHING, SymbolSet
 from lspdsl.core.types import NAT, NUMBER_TYPES, RATIO, ListType, Type, TypeVariable, is_text, parts
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
-from lspdsl.language.checker.containers import view_of
+from lspdsl.language.checker.containers import is_iterator, view_of
 from lspdsl.language.checker.misuse import error_for
 from lspdsl.language.checker.subtyping import changes_view, is_open, number_rank
 from lspdsl.language.checker.unions import CLOSURE
@@ -19,6 +19,8 @@ def kinds_of(symbols: SymbolSet) -> set[str]:
 def describe(type_: Type) -> str:
     if getattr(type_, "view", "") == CLOSURE:
         return "a function"
+    if is_iterator(type_):
+        return "an iterator"
     if isinstance(type_, SymbolSet) and not type_.name and type_.size:
         if type_.is_numeric or type_.is_textual:
             return "a number" if type_.is_numeric else "a character"

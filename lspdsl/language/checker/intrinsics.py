@@ -4,14 +4,16 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import cast
 
-from lspdsl.core.symbols import BOOL, NOTHING, Member, SymbolSet
+from lspdsl.core.symbols import BOOL, NOTHING, SymbolSet
 from lspdsl.core.types import (
+    ABOVE,
     INT,
     NAT,
     NUMBER_TYPES,
     RATIO,
     SOME,
     ListType,
+    extended,
     is_tuple,
     parts,
 )
@@ -30,13 +32,11 @@ from lspdsl.language.checker import (
 )
 from lspdsl.language.checker.builtins import call_builtin, drained
 from lspdsl.language.checker.containers import (
-    EXTENDED,
     content_in,
     element_type,
     is_array,
     is_iterator,
     view_of,
-    with_parts,
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed, opaque
@@ -70,8 +70,7 @@ def call(
         case "None", []:
             return opaque(none_of(span))
         case "inf", []:
-            type_ = with_parts(context.program.library_type(EXTENDED), [NOTHING])
-            return opaque(tast.MakeRecord(span, type_, Member(EXTENDED, "Above"), ()))
+            return opaque(tast.MakeRecord(span, extended(NOTHING), ABOVE, ()))
         case "twin of", [value]:
             return classes.twin_of(context, span, value)
         case "copy.copy", [value] if has_objects(value.type) and not objects.defines(
@@ -97,11 +96,10 @@ def call(
             listed = subscripts.elements(context, items, name == "unordered")
             is_text = name == "iter" and view_of(listed.type) == "str"
             return retyped(listed, ListType(element_type(listed.type), "")) if is_text else listed
-        case "lazy iter", [items] if is_tagged((items := not_none(context, items)).type):
-            return cast(
-                Typed,
-                split(context, span, [items], lambda n: call_builtin(context, span, name, [n])),
-            )
+        case "lazy iter", [items]:
+            each_kind = partial(context.program.builtin, context, name)
+            items = not_none(context, items)
+            return split(context, span, [items], each_kind) or each_kind(items)
         case "whole", [number]:
             return _whole(context, number)
         case "at least zero", [number] if number_rank(narrow(context, number).type) == 0:
@@ -137,9 +135,9 @@ def call(
             return classes.as_record(context, value)
         case "of record", [value, known]:
             return classes.of_record(context, value, known)
-        case "sqrt", _:
-            hint = "numbers here are exact; `isqrt(n)` and `int(sqrt(n))` round a root down"
-            raise SpecError.at(span, "`sqrt` is irrational", hint)
+        case "sqrt" | "log2" | "log10", _:
+            hint = f"numbers here are exact; `int({name}(n))` rounds it down"
+            raise SpecError.at(span, f"`{name}` is irrational", hint)
         case _, [old, operand] if name.endswith("=") and "]" not in name:
             return _updated(context, span, name[:-1], old, operand)
     return call_builtin(context, span, name, arguments, keywords)
@@ -150,6 +148,7 @@ def _whole(context: Context, number: Typed) -> Typed:
         number = coerce(context, number, counter(INT))
     number = narrow(context, operators.as_number(context, "range", unwrapped(context, number)))
     if number.type == RATIO:
+        context.note_not_whole(RATIO)
         title = f"{number.span.quoted()} is a Ratio, where a whole number is needed"
         raise MisuseError.at(number.span, title, "divide with `//`, or write `int(...)`")
     type_ = counter(NUMBER_TYPES[number_rank(number.type)])

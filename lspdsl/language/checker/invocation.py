@@ -17,6 +17,8 @@ from lspdsl.language.checker.unions import CLOSURE
 from lspdsl.language.desugar.nodes import Builtin, Default, Function, by_position, spreads
 from lspdsl.language.syntax import ast
 
+_BOXED = "_boxed"
+
 
 def closure(context: Context, span: Span, function: Function, given: Sequence[Typed]) -> Typed:
     """The record of its captures, and of a method's `self`.
@@ -27,7 +29,11 @@ def closure(context: Context, span: Span, function: Function, given: Sequence[Ty
     number = list(root.with_inner()).index(function)
     name, is_bound = function.name.replace(".", "_"), len(given) > len(function.captures)
     owner = root.name.replace(".", "_") or root.span.start
-    enum = f"{function.module.id}.{owner}_{name}{number}{'_bound' if is_bound else ''}"
+    enum = f"{function.module.id}.{owner}_{name}{number}"
+    if context.program.findings.closures_nest and function.role != "constructor":
+        enum += _BOXED
+        given = [sharing.boxed(context, (function.span, (n,)), v) for n, v in enumerate(given)]
+    enum += "_bound" if is_bound else ""
     context.program.closures[enum] = function
     variables = tuple(TypeVariable(f"T{n}") for n in range(len(given)))
     types, member = tuple(pythonic(each.type) for each in given), Member(enum, name)
@@ -42,7 +48,9 @@ def function_in(context: Context, held: Typed) -> Function | None:
 
 def held_by(context: Context, held: Typed) -> list[Typed]:
     (member,), uses = cast(Variant, held.type).cases, records.uses(context, held.node)
-    return [opaque(records.field(next(uses), member, n)) for n in range(len(parts(held.type)))]
+    fields = [opaque(records.field(next(uses), member, n)) for n in range(len(parts(held.type)))]
+    is_boxed = member.enum.removesuffix("_bound").endswith(_BOXED)
+    return list(map(sharing.read_variable, fields)) if is_boxed else fields
 
 
 def call(

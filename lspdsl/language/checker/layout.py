@@ -13,6 +13,7 @@ from lspdsl.core.symbols import Member, SymbolSet
 from lspdsl.core.types import Type, TypeVariable, Variant, is_cell, is_optional, is_union, parts
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.cells import class_of
+from lspdsl.language.checker.containers import is_iterator
 from lspdsl.language.desugar.nodes import Class
 
 
@@ -40,6 +41,13 @@ def has_objects(*types: Type) -> bool:
         or ((is_optional(each) or is_union(each)) and has_objects(*parts(each)))
         for each in types
     )
+
+
+def is_drawn_from(type_: Type) -> bool:
+    """Whether going through a value may run code, or use the value up."""
+    if is_optional(type_) or is_union(type_):
+        return any(map(is_drawn_from, parts(type_)))
+    return is_iterator(type_) or (isinstance(type_, ObjectType) and not is_named_tuple(type_))
 
 
 def holds_equality(*types: Type) -> bool:

@@ -202,6 +202,26 @@ def _write(context: Context, span: Span, name: str, owner: Typed, value: Typed) 
     return stored
 
 
+def delete_attribute(context: Context, span: Span, owner: Typed, name: str) -> Typed:
+    def of_one(kind: Typed) -> Typed:
+        holder = _Holder(context, kind, name)
+        cls = holder.cls
+        if holder.is_class or name not in cls.attributes or cls.is_frozen or cls.kind == "tuple":
+            raise SpecError.at(
+                span, f"`{name}` of {cls.name} cannot be deleted", "set it to `None`"
+            )
+        is_missing, missing = (
+            is_unset(holder.cell(name)),
+            wrong_type(context, span, "AttributeError"),
+        )
+        done = records.in_sequence(
+            [sharing.unbind(context, holder.cell(name)).node], _truth(span, True)
+        )
+        return opaque(tast.Conditional(span, BOOL, is_missing, missing, done))
+
+    return _for_each_class(context, span, [owner], of_one)
+
+
 def has_attribute(context: Context, span: Span, owner: Typed, name: str) -> Typed:
     if mixed := split(
         context, span, [owner], partial(has_attribute, context, span, name=name), is_mixed

@@ -10,6 +10,8 @@ from typing import cast
 from lspdsl.core.numbers import number_of, number_value
 from lspdsl.core.symbols import BOOL, CHAR, NOTHING, SymbolSet
 from lspdsl.core.types import (
+    ABOVE,
+    BELOW,
     DIGITS,
     INT,
     MINUS,
@@ -22,6 +24,7 @@ from lspdsl.core.types import (
     Type,
     TypeVariable,
     Variant,
+    is_extended,
     is_text,
     is_tuple,
     parts,
@@ -37,7 +40,6 @@ from lspdsl.language.checker.containers import (
     element_type,
     is_character,
     is_container,
-    is_extended,
     is_view,
     view_of,
     with_view,
@@ -78,6 +80,7 @@ SPECIAL_METHODS = {
     "+": "add",
     "-": "sub",
     "*": "mul",
+    "@": "matmul",
     "/": "truediv",
     "//": "floordiv",
     "%": "mod",
@@ -88,6 +91,7 @@ SPECIAL_METHODS = {
     "<<": "lshift",
     ">>": "rshift",
 }
+_UNARY_METHODS = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}
 _FOLDED = {
     "**": operator.pow,
     "<<": operator.lshift,
@@ -161,6 +165,9 @@ def binary(
         return tagged
     if bottom := next((side for side in (left, right) if side.type == NOTHING), None):
         return bottom
+    if name == "@":
+        title = f"`@` cannot take {describe(left.type)} and {describe(right.type)}"
+        raise MisuseError.at(span, title, "it is for objects that have `__matmul__`")
     views = view_of(left.type), view_of(right.type)
     are_joined = is_container(left.type) or is_container(right.type) or all(views)
     if name == "+" and are_joined and views[0] != "Counter":
@@ -169,6 +176,7 @@ def binary(
     if name == "*" and views.count("") == 1:
         items, times = (left, right) if views[0] else (right, left)
         if times.type == RATIO:
+            context.note_not_whole(RATIO)
             title = f"{times.span.quoted()} is a Ratio, where a whole number is needed"
             raise MisuseError.at(times.span, title, "divide with `//`, or write `int(...)`")
         return call_builtin(context, span, name, [items, times])
@@ -184,11 +192,7 @@ def binary(
             tast.Membership(span, BOOL, total.node, holds), terms.member_of(total.term, holds)
         )
     left, right = as_number(context, name, left), as_number(context, name, right)
-    result = _arithmetic(context, span, name, left, right, expected)
-    known = [side.term.detail for side in (left, right) if side.term.operator == "constant"]
-    if (name, left.term) == ("-", terms.constant(0)) or (name == "*" and -1 in known):
-        context.negations.add(result.term)
-    return result
+    return _arithmetic(context, span, name, left, right, expected)
 
 
 def _arithmetic(
@@ -226,7 +230,10 @@ def _arithmetic(
     if name in ("/", "//", "%") and (context.unit.is_caught or context.module.is_python):
         right = _divisor(context, name, coerce(context, right, RATIO) if type_ == RATIO else right)
     if name == "**":
-        type_ = _type_of_power(context, left, right, expected)
+        if not (of_power := _type_of_power(context, left, right, expected)):
+            context.program.findings.tells_numbers_apart = True
+            return call_builtin(context, span, "any power", [left, right])
+        type_ = of_power
     elif name == "/":
         type_ = RATIO
     elif name == "-" and type_ == NAT and expected != NAT and (counts or expected != NOTHING):
@@ -248,15 +255,20 @@ def _divisor(context: Context, name: str, divisor: Typed) -> Typed:
     return call_builtin(context, divisor.span, f"divisor of {name}", [divisor])
 
 
-def _type_of_power(context: Context, base: Typed, exponent: Typed, expected: Type | None) -> Type:
+def _type_of_power(
+    context: Context, base: Typed, exponent: Typed, expected: Type | None
+) -> Type | None:
+    """None if it is an `int` or a `float`, as the exponent's sign has it."""
     if exponent.type == RATIO:
+        context.note_not_whole(RATIO)
         hint = "numbers here are exact; `isqrt(n)` and `int(n ** 0.5)` round a root down"
         raise SpecError.at(exponent.span, "a power that is no whole number is irrational", hint)
-    may_be_negative = number_rank(exponent.type) > 0
-    is_negated = exponent.term in context.negations or isinstance(exponent.node, tast.Constant)
-    if may_be_negative and (expected == RATIO or is_negated):
+    own = NUMBER_TYPES[number_rank(base.type)]
+    if own == RATIO or number_rank(exponent.type) == 0:
+        return own
+    if expected == RATIO or isinstance(exponent.node, tast.Constant):
         return RATIO
-    return NUMBER_TYPES[number_rank(base.type)]
+    return own if context.module.is_library or (expected and number_rank(expected) >= 0) else None
 
 
 def _folded(span: Span, name: str, left: Typed, right: Typed) -> Typed | None:
@@ -320,15 +332,20 @@ def refuse_bare_digits(name: str, *sides: Typed) -> None:
 
 
 def unary(context: Context, span: Span, name: str, operand: Typed) -> Typed:
-    if objects.defines(operand, method := "__neg__" if name == "-" else "__invert__"):
-        return objects.call_method(context, span, operand, method, ())
-    if tagged := split(
-        context, span, [present(context, operand)], partial(unary, context, span, name)
-    ):
+    if has_objects(operand.type):
+        operand = not_none(context, operand)
+    if objects.defines(operand, _UNARY_METHODS[name]):
+        return objects.call_method(context, span, operand, _UNARY_METHODS[name], ())
+    operation = partial(unary, context, span, name)
+    if tagged := split(context, span, [present(context, operand)], operation):
         return tagged
-    if name == "-" and kind_of(operand.type) == "Counter":
-        return call_builtin(context, span, "negation", [operand])
+    if name != "~" and kind_of(operand.type) == "Counter":
+        return call_builtin(context, span, "negation" if name == "-" else "positive", [operand])
     operand = as_number(context, name, operand)
+    if name == "+":
+        return operand
+    if name == "-" and isinstance(node := operand.node, tast.MakeRecord) and node.member == ABOVE:
+        return opaque(replace(node, span=span, member=BELOW))
     if name == "~" or is_extended(operand.type) or operand.type == RATIO:
         return call_builtin(context, span, "negation" if name == "-" else name, [operand])
     return binary(context, span, "-", number_literal(span, 0), operand, INT)

@@ -104,7 +104,7 @@ def _holds_tuples(type_: Type) -> bool:
 
 def _class_at(context: Context, site: Site, kind: str) -> CellClass:
     # A user's recursion may pass its own cells on, and must not get a new class for each call.
-    is_exact = context.module.is_library
+    is_exact = context.module.is_library and not context.program.findings.closures_nest
     instance = context.parameters if is_exact else tuple(map(_outline, context.parameters))
     return context.program.heap.class_at(site, (instance, kind), is_variable=kind == "variable")
 
@@ -172,12 +172,12 @@ def deep_copy(context: Context, value: Typed) -> Typed:
 
 
 def _has_unlike_parts(type_: Type) -> bool:
-    """Whether it holds an object, or cells beside other values."""
+    """Whether it holds an object, a `defaultdict`, or cells beside other values."""
     inside = [type_]
     for each in inside:
         found = [content_in(each)] if is_cell(each) else parts(each) if is_structure(each) else ()
         inside += (part for part in found if part not in inside)
-    return any(
+    return "defaultdict" in map(kind_of, inside) or any(
         isinstance(each, ObjectType) or ((is_tuple(each) or is_union(each)) and is_shared(each))
         for each in inside
     )
@@ -202,6 +202,13 @@ def new_variable(context: Context, variable: Shared, first: Sequence[Typed]) -> 
     return new_cell(context, variable.span, cells, [_as_held(context, variable, n) for n in first])
 
 
+def boxed(context: Context, site: Site, value: Typed) -> Typed:
+    """In a cell of its own, as only a cell's type can hold itself."""
+    kind = is_variable(value.type), _outline(value.type)
+    cells = context.program.heap.class_at(site, kind, is_variable=True)
+    return new_cell(context, value.span, cells, [value])
+
+
 def new_cell(context: Context, span: Span, cells: CellClass, first: Sequence[Typed]) -> Typed:
     held = _held(context, span, cells, first)
     return opaque(dms_call("newCell", cells.root.type, held))
@@ -214,6 +221,11 @@ def read_variable(cell: Typed) -> Typed:
 def store(context: Context, variable: Shared, cell: Typed, value: Typed) -> Typed:
     held = _held(context, variable.span, class_of(cell.type), [_as_held(context, variable, value)])
     return opaque(dms_call("overwrite", cell.type, cell.node, held))
+
+
+def unbind(context: Context, cell: Typed) -> Typed:
+    empty = _held(context, cell.span, class_of(cell.type), [])
+    return opaque(dms_call("overwrite", cell.type, cell.node, empty))
 
 
 def _as_held(context: Context, variable: Shared, value: Typed) -> Typed:

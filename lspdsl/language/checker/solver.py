@@ -44,6 +44,8 @@ class Unit:
     is_stale: bool = field(default=True, init=False)
     # What its last check found. A callee has no span if its faults are not this unit's concern.
     callees: dict["TaskUnit", Span | None] = field(default_factory=dict, init=False)
+    # Each call that has a span, with what `callees` had for it before, so that it can be undone.
+    calls: list[tuple["TaskUnit", Span | None]] = field(default_factory=list, init=False)
     faults: list[Diagnostic] = field(default_factory=list, init=False)
     snapshots: dict[Span, Snapshot] = field(default_factory=dict, init=False)
     # Whether it has a `raise`, whether a `try` is above it, and the regions of its own.
@@ -104,6 +106,7 @@ class Solver:
             self._refresh(callee)
         if self._under_way:
             caller = self._under_way[-1]
+            caller.calls += [(callee, caller.callees.get(callee))] if span else []
             caller.callees[callee] = caller.callees.get(callee) or span
             callee.callers[caller] = None
         return callee.task
@@ -118,6 +121,7 @@ class Solver:
     def _refresh(self, unit: Unit) -> None:
         while unit.is_stale:
             unit.is_stale, unit.callees, unit.faults, unit.snapshots = False, {}, [], {}
+            unit.calls = []
             self._under_way.append(unit)
             try:
                 with self.heap.read_by(unit):

@@ -9,6 +9,7 @@ from lspdsl.core.symbols import BOOL, NOTHING
 from lspdsl.core.types import (
     Type,
     holds_cells,
+    is_extended,
     is_optional,
     is_text,
     is_union,
@@ -22,7 +23,7 @@ from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import decisions, terms
 from lspdsl.language.analysis.terms import Facts, Term
 from lspdsl.language.checker import bindings, conditions, expressions, loops, raising
-from lspdsl.language.checker.annotations import TooLargeError
+from lspdsl.language.checker.annotations import ClosureTooLargeError, TooLargeError
 from lspdsl.language.checker.branching import as_if, shown_by, tail_branches
 from lspdsl.language.checker.calls import as_one
 from lspdsl.language.checker.comparisons import known_truth
@@ -38,11 +39,11 @@ from lspdsl.language.checker.context import (
     opaque,
     types_of,
 )
-from lspdsl.language.checker.conversions import coerce, not_none, wrong_type
+from lspdsl.language.checker.conversions import coerce, not_none, unwrapped, wrong_type
 from lspdsl.language.checker.expressions import bindable, several
 from lspdsl.language.checker.joins import CLASH_HINT, Exit, convert_at, either, merge, unbound
 from lspdsl.language.checker.lowest_terms import in_lowest_terms
-from lspdsl.language.checker.misuse import raised_by, raised_for
+from lspdsl.language.checker.misuse import MisuseError, raised_by, raised_for
 from lspdsl.language.checker.patterns import (
     PatternChecker,
     captured_by,
@@ -97,7 +98,14 @@ class BodyChecker:
                 self._report(error, statement.span)
                 lost = dict.fromkeys(loops.names_bound_in([statement]), Unusable())
                 self._context.scope = self._context.scope.bind(lost)
-                if any(isinstance(n, ast.Return | ast.Fail) for n in ast.walk(statement)):
+                # Once a `try` turns out to be above, this raises. What follows must widen nothing.
+                may_raise = (
+                    isinstance(error, MisuseError)
+                    and self._context.program.desugarer.catches_misuse
+                )
+                if may_raise or any(
+                    isinstance(n, ast.Return | ast.Fail) for n in ast.walk(statement)
+                ):
                     return False
         return True
 
@@ -114,9 +122,11 @@ class BodyChecker:
     def _report(self, error: Exception, span: Span) -> None:
         if not isinstance(error, SpecError):
             error = SpecError.at(span, str(error), "compute on `Nat` or `Int`, or in smaller steps")
-        self._context.program.findings.nests |= (
-            isinstance(error, TooLargeError) and not self._context.module.is_library
-        )
+        findings = self._context.program.findings
+        if isinstance(error, ClosureTooLargeError) and not findings.closures_nest:
+            findings.closures_nest = True
+        elif isinstance(error, TooLargeError) and not self._context.module.is_library:
+            findings.nests = True
         # A clash is one fault, however often its name is read.
         known = {each.title for each in self._context.faults if each.hint == CLASH_HINT}
         self._context.faults += (each for each in error.diagnostics if each.title not in known)
@@ -167,7 +177,11 @@ class BodyChecker:
                 self._report(SpecError.at(node.span, "this body is not filled in", hint), node.span)
                 return False
             case ast.Evaluate():
-                into.append(self._evaluate(node))
+                into.append(evaluated := self._evaluate(node))
+                # As after `iter(5)` in a `try`. What follows may not be checkable.
+                if self._context.unit.is_caught and tast.types_of(evaluated.values) == (NOTHING,):
+                    into.append(tast.Fail(node.span, UNREACHABLE))
+                    return False
             case ast.Emit():
                 into.append(self._emit(node))
             case ast.Claim():
@@ -376,6 +390,8 @@ class BodyChecker:
         """A list pattern takes a linked list apart, however the body holds it."""
         inside = ast.walk(*(case.pattern for case in node.cases))
         has_lists = any(isinstance(part, ast.List | ast.Text | ast.Literal) for part in inside)
+        if not (self._context.module.is_runtime or is_spread(subjects)):
+            subjects = [unwrapped(self._context, n) if is_extended(n.type) else n for n in subjects]
         types = types_of(subjects)
         if holds_cells(*types):
             subjects = [as_one(subjects)] if is_spread(subjects) else subjects

@@ -11,6 +11,7 @@ from lspdsl.core.types import (
     is_cell,
     is_optional,
     is_tuple,
+    is_union,
     parts,
     tuple_member,
 )
@@ -24,6 +25,7 @@ from lspdsl.language.checker.containers import (
     element_type,
     is_container,
     is_iterator,
+    is_view,
     linked,
     view_of,
     with_view,
@@ -38,7 +40,8 @@ from lspdsl.language.checker.conversions import (
 )
 from lspdsl.language.checker.descriptions import not_a_list
 from lspdsl.language.checker.dispatch import split
-from lspdsl.language.checker.layout import ObjectType, is_named_tuple
+from lspdsl.language.checker.layout import ObjectType, is_drawn_from, is_named_tuple
+from lspdsl.language.checker.misuse import MisuseError
 from lspdsl.language.checker.objects import defines
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, make_tuple, none_of, shared
@@ -47,6 +50,9 @@ from lspdsl.language.checker.subtyping import is_counter, join, number_rank
 
 def iterator_of(context: Context, items: Typed) -> Typed:
     """An object is gone through by its iterator. Any other value stays as it is."""
+    if is_union(items.type) and is_drawn_from(items.type):
+        each_kind = partial(context.program.builtin, context, "lazy iter")
+        return split(context, items.span, [items], each_kind) or items
     is_plain = is_named_tuple(items.type) and not defines(items, "__iter__")
     if is_plain or not isinstance(items.type, ObjectType):
         return items
@@ -85,6 +91,8 @@ def element_at(context: Context, span: Span, items: Typed, index: Typed) -> Type
     items = not_none(context, items)
     if tagged := split(context, span, (items, index), partial(element_at, context, span)):
         return tagged
+    if is_view(items.type):
+        raise MisuseError.at(span, "a view of a dict has no positions", "put `list(...)` around it")
     if defines(items, "__getitem__"):
         return call_builtin(context, span, "[]", [items, index])
     if is_cell(items.type) and class_of(items.type).factory:
@@ -92,6 +100,8 @@ def element_at(context: Context, span: Span, items: Typed, index: Typed) -> Type
         operands = opaque(first), index, opaque(records.factory_of(later))
         return call_builtin(context, span, "item or default", operands)
     items = loaded(context, items)
+    if isinstance(index.type, ObjectType) and view_of(items.type) in SEQUENCES:
+        return call_builtin(context, span, "by object", [items, index])
     if is_tuple(items.type) and (position := _fixed(index)) is not None:
         return opaque(replace(_item(items, position, span), span=span))
     if items.type == NAT and not is_counter(items.type):
@@ -128,6 +138,9 @@ def sliced(
     items, bounds = present(context, items), (start, stop, step)
     if tagged := split(context, span, [items], lambda each: sliced(context, span, each, *bounds)):
         return tagged
+    if defines(items, "__getitem__"):
+        given = [each or opaque(none_of(span)) for each in bounds]
+        return element_at(context, span, items, call_builtin(context, span, "slice", given))
     if is_tuple(items.type) and all(not each or _fixed(each) is not None for each in bounds):
         first, later = shared(context, items.node)
         positions = (

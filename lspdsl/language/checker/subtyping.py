@@ -15,7 +15,9 @@ from lspdsl.core.types import (
     Type,
     TypeVariable,
     Variant,
+    extended,
     is_cell,
+    is_extended,
     is_optional,
     is_tuple,
     is_union,
@@ -31,7 +33,6 @@ from lspdsl.language.checker.containers import (
     is_changeable,
     is_character,
     is_container,
-    is_extended,
     is_iterator,
     is_structure,
     is_table,
@@ -53,6 +54,7 @@ from lspdsl.language.checker.unions import (
 
 # A counter can become a symbol of a set this small. The run fails if it is not in the set.
 MAX_NARROWED_SYMBOLS = 500
+_INFINITY = extended(NOTHING)
 # One type could hold both of each pair, but Python would see the difference.
 _TOLD_APART = {
     Tags.CLASHES: {"Counter", "dict"},
@@ -132,7 +134,8 @@ def converts(source: Type, target: Type, may_fail: bool = False) -> bool:
 def place_in(union: Type, type_: Type) -> int | None:
     """Which alternative holds a value of this type."""
     kinds, kind = list(map(kind_of, parts(union))), kind_of(type_)
-    kind = "float" if kind == "int" and kind not in kinds else kind
+    if kind == "int" and "float" in kinds and (kind not in kinds or type_ == _INFINITY):
+        kind = "float"
     return kinds.index(kind) if kind in kinds else None
 
 
@@ -226,8 +229,8 @@ def _join(one: Type, other: Type, tags: Tags) -> Type | None:
     kinds = {kind_of(one), kind_of(other)}
     is_told_apart = any(tag in tags and kinds == pair for tag, pair in _TOLD_APART.items())
     is_told_apart |= Tags.CLASHES in tags and len(kinds) > 1 and not kinds.isdisjoint(FLAVOURS)
-    # The core language's empty `List` is a `Text` too.
-    if is_told_apart and ListType(NOTHING, "List") not in (one, other):
+    # The core language's empty `List` is a `Text` too, and infinity goes with any number.
+    if is_told_apart and not any(each in (one, other) for each in (ListType(NOTHING), _INFINITY)):
         return _join_kinds(one, other, tags)
     joined = _join_alike(one, other, tags)
     # A `Nat` is a list of digits too, so a tag would hide which of the two was meant.
@@ -246,10 +249,12 @@ def _inside(type_: Type, is_wrapped: Callable[[Type], bool]) -> Type:
 
 def _join_kinds(one: Type, other: Type, tags: Tags) -> Type | None:
     merged: dict[str, Type] = {}
-    alternatives = [*by_kind(one).items(), *by_kind(other).items()]
-    has_floats = Tags.NUMBERS not in tags and any(kind == "float" for kind, _ in alternatives)
-    for kind, type_ in alternatives:
-        kind = "float" if has_floats and kind == "int" else kind
+    sides = by_kind(one), by_kind(other)
+    is_told_apart = Tags.NUMBERS in tags or any({"int", "float"} <= each.keys() for each in sides)
+    has_floats = any("float" in each for each in sides)
+    for kind, type_ in (*sides[0].items(), *sides[1].items()):
+        if has_floats and kind == "int" and (not is_told_apart or type_ == _INFINITY):
+            kind = "float"
         if not kind or not (joined := join(merged.get(kind, NOTHING), type_, tags)):
             return None
         merged[kind] = joined

@@ -10,16 +10,16 @@ from lspdsl.core.types import (
     Type,
     Variant,
     is_cell,
+    is_extended,
     is_union,
     parts,
 )
-from lspdsl.errors import Span
+from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker import comparisons, records
 from lspdsl.language.checker.containers import (
     SEQUENCES,
     content_in,
-    is_extended,
     is_iterator,
     is_shared,
     is_view,
@@ -105,6 +105,12 @@ def is_instance(
     return opaque(by_tag(first, answers, BOOL, later))
 
 
+def is_subclass(span: Span, cls: ast.Text | Class, names: Sequence[ast.Text | Class]) -> Typed:
+    if not isinstance(cls, Class):
+        raise SpecError.at(span, "`issubclass` takes a class of yours", "use `isinstance`")
+    return comparisons.constant_truth(span, any(_descends(cls, each, False) for each in names))
+
+
 def _is_bare_one(
     context: Context, wrapper: Type, names: Sequence[ast.Text | Class], is_content: bool
 ) -> bool:
@@ -161,7 +167,7 @@ def _descends(cls: Class, tested: ast.Text | Class, is_exact: bool) -> bool:
         return True
     is_tuple = cls.kind == "tuple" and name in ("tuple", "Sequence", "Iterable", "Sized")
     has_method = _PROTOCOLS.get(name) in cls.methods
-    is_enum = (cls.kind, name) == ("enum", "Enum")
+    is_enum = (cls.kind, name) == ("enum", "Enum") or (cls.is_int and name in ("int", "IntEnum"))
     return not is_exact and (is_tuple or is_enum or has_method or name in ("object", "%object"))
 
 
@@ -175,7 +181,9 @@ def _is_a_record(context: Context, type_: Type, is_deep: bool) -> bool:
 def _is_a(context: Context, type_: Type, written: ast.Text) -> bool:
     name, kind, type_ = written.text.rpartition(".")[2], kind_of(type_), content_in(type_)
     is_bool = fits(type_, BOOL)
-    if name in (*_OF_NONE, "%object", "NotImplementedType") or is_exception(name):
+    if name in (*_OF_NONE, "%object", "NotImplementedType", "slice", "ChainMap") or is_exception(
+        name
+    ):
         return name == "object"
     if name == "Callable":
         return is_closure(type_)

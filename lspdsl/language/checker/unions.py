@@ -16,11 +16,12 @@ from lspdsl.core.types import (
     TypeVariable,
     Variant,
     is_cell,
+    is_extended,
     is_union,
     parts,
 )
 from lspdsl.language.checker.cells import class_of
-from lspdsl.language.checker.containers import class_name, content_in, is_extended
+from lspdsl.language.checker.containers import class_name, content_in, is_iterator
 from lspdsl.language.checker.layout import ObjectType
 
 CLOSURE = "function"
@@ -59,6 +60,8 @@ def kind_of(type_: Type) -> str:
         return "defaultdict"
     if view := class_name(content_in(type_)):
         return "" if view == "stack" else view
+    if is_iterator(type_):
+        return "iterator"
     if is_extended(type_):
         return kind_of(parts(type_)[0]) or "int"
     if isinstance(type_, SymbolSet):

@@ -24,6 +24,13 @@ def cache_size(function: ast.Task, decorator: ast.Node | None = None) -> int | N
                 case ():
                     return _DEFAULT_SIZE
                 case (ast.Keyword(name="maxsize", value=size),) | (size,):
+                    match size:
+                        case ast.Binary(
+                            operator="**",
+                            left=ast.Literal(symbol=int(base)),
+                            right=ast.Literal(symbol=int(power)),
+                        ) if 0 <= power < 64:
+                            return max(int(base**power), 0)
                     if isinstance(size, ast.Literal) and isinstance(size.symbol, int):
                         return max(size.symbol, 0)
                     return _UNBOUNDED if getattr(size, "text", "") == "None" else None

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import cast
 
 from lspdsl.core.symbols import Member
-from lspdsl.errors import SpecError
+from lspdsl.errors import Span, SpecError
 from lspdsl.language.desugar import caching
 from lspdsl.language.desugar.nodes import (
     SERIAL,
@@ -35,6 +36,9 @@ _REFLECTIVE = {"__new__", "__del__", "__getattr__", "__getattribute__", "__setat
 _REFLECTIVE |= {"__delattr__", "__get__", "__set__", "__init_subclass__"}
 _REFLECTIVE |= {"_missing_", "_generate_next_value_", "__set_name__", "__instancecheck__"}
 _ORDERS = ("lt", "le", "gt", "ge")
+_OF_INT_ENUMS = {name: name for name in (*_ORDERS, "eq", "add", "sub", "rsub", "mul", "mod")}
+_OF_INT_ENUMS |= {"radd": "add", "rmul": "mul", "str": "text", "bool": "truth"}
+_OF_INT_ENUMS |= dict.fromkeys(("int", "index", "hash"), "of")
 
 
 def python_name(module: Module, node: ast.Node) -> str:
@@ -49,12 +53,41 @@ def python_name(module: Module, node: ast.Node) -> str:
 
 def active_decorators(module: Module, node: ast.Node) -> list[ast.Node]:
     """Those that are called with the function, and give what its name stands for."""
-    return [
+    written = [
         each
         for each in getattr(node, "decorators", ())
         if python_name(module, each) not in (*_IDLE_DECORATORS, *_ROLES, "setter")
         and not (isinstance(node, ast.Task) and caching.cache_size(node, each) is not None)
     ]
+    return [_with_attributes(node.span), *written] if node in _given_attributes(module) else written
+
+
+@lru_cache(maxsize=256)
+def _given_attributes(module: Module) -> set[ast.Node]:
+    """The functions of the file that it stores an attribute in, as in `fib.calls = 0`."""
+    statements = [each for each in module.declarations if not isinstance(each, ast.Named)]
+    owners = _owners_in(statements)
+    functions = (each for each in module.declarations if isinstance(each, ast.Def))
+    return {each for each in functions if each.name.text in owners}
+
+
+def with_attributes(block: ast.Block) -> Iterator[ast.Node]:
+    """The same for the functions inside a function."""
+    for node in block:
+        if isinstance(node, ast.Def) and node.name.text in _owners_in(block):
+            node = replace(node, decorators=(_with_attributes(node.span), *node.decorators))
+        yield node
+
+
+def _owners_in(block: Sequence[ast.Node]) -> set[str]:
+    nodes = ast.walk(*block, skip=(ast.Task, ast.Class))
+    return {name.text.rpartition(".")[0] for node in nodes for name in ast.attributes_set_by(node)}
+
+
+def _with_attributes(span: Span) -> ast.Node:
+    function = ast.Name(span, "%function")
+    parameters = (ast.Parameter(span, function, None, None),)
+    return ast.Lambda(span, parameters, Builtin(span, "with attributes", (function,)))
 
 
 def declare(program: Declarations, module: Module, node: ast.Node) -> Class:
@@ -129,8 +162,9 @@ class _Reader:
             hint = "there are `@dataclass` and `@total_ordering`"
             raise SpecError.at(decorators[name].span, "a class cannot have this decorator", hint)
         has_fields = "dataclass" in decorators or (cls.kind == "tuple" and not cls.base)
+        are_given = cls.kind == "tuple" and bool(self._fields)
         for statement in node.body:
-            self._statement(_mangled(statement, cls.name), has_fields)
+            self._statement(_mangled(statement, cls.name), has_fields and not are_given)
         own = {name for name, _ in cls.members}
         statements = [n for n in self._module.declarations if not isinstance(n, ast.Named)]
         for name in _attributes_set(cls.name, statements):
@@ -171,8 +205,13 @@ class _Reader:
             raise SpecError.at(
                 base.span, "a class has at most one base", "hold the other as an attribute"
             )
-        if name in ("NamedTuple", "Enum"):
-            cls.kind = "enum" if name == "Enum" else "tuple"
+        if name in ("NamedTuple", "Enum", "IntEnum"):
+            cls.kind, cls.is_int = "tuple" if name == "NamedTuple" else "enum", name == "IntEnum"
+            return
+        if name == "namedtuple" and isinstance(base, ast.Call):
+            cls.kind = "tuple"
+            for each in _fields_of(base):
+                self._statement(each, has_fields=True)
             return
         if not (parent := parent or self._program.library_class(name)):
             hint = "a base is a class of yours, an exception, `NamedTuple` or `Enum`"
@@ -212,6 +251,15 @@ class _Reader:
                     self._slots(value)
                 else:
                     self._variable(name, value)
+            case ast.Assign(targets=(ast.Name() as first, *others), value=ast.Node()) if others:
+                self._statement(replace(node, targets=(first,)), has_fields)
+                self._statement(replace(node, targets=tuple(others), value=first), has_fields)
+            case ast.Assign(targets=(ast.Tuple(items=names),), value=ast.Tuple(items=values)) if (
+                len(names) == len(values)
+                and all(isinstance(n, ast.Literal | ast.Text) for n in values)
+            ):
+                for assignment in map(assign, names, values):
+                    self._statement(assignment, has_fields)
             case ast.Assign(value=None) | ast.Evaluate(value=ast.Text()) | ast.Jump() | ast.Hole():
                 pass
             case ast.Invalid():
@@ -348,6 +396,8 @@ class _Reader:
             self._from_library(__init__="member_with_init")
         cls.attributes += "_symbol_", "name", "value"
         special = {"__init__": "member", "__repr__": "member_repr", "__str__": "member_text"}
+        if cls.is_int:
+            special |= {f"__{name}__": f"number_{each}" for name, each in _OF_INT_ENUMS.items()}
         self._from_library(**{name: each for name, each in special.items() if name not in own})
         for index, (name, value) in enumerate(cls.members):
             if isinstance(value, Function | ClassName) or re.fullmatch(r"_.*_|_\w+__\w+", name):
@@ -427,8 +477,12 @@ def _cached_property(node: ast.Def) -> Iterator[ast.Def]:
 
 def _of_namedtuple(node: ast.Constant) -> ast.Class:
     """`Point = namedtuple("Point", "x y")` as the class statement that means the same."""
-    span, call = node.span, cast(ast.Call, node.value)
-    names = _texts_in(*call.arguments[1:2])
+    bases = (ast.Name(node.span, "typing.NamedTuple"),)
+    return ast.Class(node.span, node.name, bases, _fields_of(cast(ast.Call, node.value)), ())
+
+
+def _fields_of(call: ast.Call) -> ast.Block:
+    span, names = call.span, _texts_in(*call.arguments[1:2])
     defaults = [
         item
         for each in call.arguments
@@ -436,8 +490,7 @@ def _of_namedtuple(node: ast.Constant) -> ast.Class:
         for item in ast.children(each.value)
     ]
     values: list[ast.Node | None] = [*[None] * (len(names) - len(defaults)), *defaults]
-    fields = (
+    return tuple(
         ast.Assign(span, (ast.Name(span, name),), ast.Name(span, "Any"), value)
         for name, value in zip(names, values, strict=False)
     )
-    return ast.Class(span, node.name, (ast.Name(span, "typing.NamedTuple"),), tuple(fields), ())

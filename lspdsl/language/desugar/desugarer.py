@@ -352,7 +352,8 @@ def _defines_operators(cls: Class) -> bool:
 
 def _needs_cells(node: ast.Node) -> bool:
     """A `Counter` needs none, but it has to stay one where a signature says `dict`."""
-    names = "defaultdict", "collections.Counter", "bounded deque", "attempt", "variable", "imported"
+    names = {"defaultdict", "collections.Counter", "collections.ChainMap", "bounded deque"}
+    names |= {"attempt", "variable", "imported", "with attributes"}
     return (
         is_iterator(node)
         or isinstance(node, ast.Attribute)

@@ -70,9 +70,14 @@ def _with_literal_defaults(node: ast.Task) -> tuple[ast.Parameter, ...]:
     """From outside, an argument has to be given if it, or a later one, has any other default."""
     parameters, may_be_left_out = list[ast.Parameter](), True
     for each in reversed(node.parameters):
-        kinds = ast.Literal | ast.Text | ast.Decimal | ast.Tuple | ast.List | ast.Name
+        kinds = ast.Literal | ast.Text | ast.Decimal | ast.Tuple | ast.List | ast.Name | ast.Unary
         parts = list(ast.walk(each.default)) if each.default else []
-        names = {n.text for n in parts if isinstance(n, ast.Name)} - {"None", "True", "False"}
+        names = {n.text for n in parts if isinstance(n, ast.Name)} - {
+            "None",
+            "True",
+            "False",
+            "math.inf",
+        }
         may_be_left_out &= bool(parts) and all(isinstance(n, kinds) for n in parts) and not names
         type_ = each.type
         if type_ and getattr(each.default, "text", "") == "None":

@@ -42,27 +42,29 @@ _REFLECTION = {
 }
 _OPERATORS = {"add": "+", "concat": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//"}
 _OPERATORS |= {"mod": "%", "pow": "**", "xor": "^", "and_": "&", "or_": "|"}
-_OPERATORS |= {"lshift": "<<", "rshift": ">>"}
+_OPERATORS |= {"lshift": "<<", "rshift": ">>", "matmul": "@"}
 _COMPARISONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 _COMPARISONS |= {"is_": "is", "is_not": "is not"}
-_UNARY = {"neg": "-", "inv": "~", "invert": "~", "not_": "not"}
+_UNARY = {"neg": "-", "pos": "+", "inv": "~", "invert": "~", "not_": "not"}
 _OTHER_OPERATORS = "contains", "getitem", "truth", "abs", "itemgetter", "attrgetter", "methodcaller"
 # With several arguments, these take one after the other.
 _FOLDS = "math.gcd", "math.lcm", "itertools.chain", ".union", ".intersection", ".difference"
 _TAKE_NAMED_ITEMS = "dict", "collections.Counter", "collections.OrderedDict", ".update"
-_ROOTS = {"int": "root down", "math.floor": "root down", "math.ceil": "root up"}
+_ROUNDINGS = {"int": "down", "math.floor": "down", "math.ceil": "up"}
+_BASES = {"log2": 2, "log10": 10}
 # The functions that are rewritten here, by what a spec may call them.
 FUNCTIONS = {
     **{name: name for name in ("bool", "filter", "format", "isinstance", "iter", "map", "pow")},
     "zip": "zip",
     "type": "type",
     "hasattr": "hasattr",
+    "issubclass": "issubclass",
     "callable": "callable",
     "typing.cast": "cast",
     "dataclasses.replace": "replace",
     **dict.fromkeys(("deepcopy", "copy.deepcopy"), "deepcopy"),
     **dict.fromkeys(("defaultdict", "collections.defaultdict"), "defaultdict"),
-    **dict.fromkeys(("sqrt", "math.sqrt"), "sqrt"),
+    **{prefix + name: name for name in ("sqrt", *_BASES) for prefix in ("", "math.")},
     **dict.fromkeys(("partial", "functools.partial"), "partial"),
     **{name: f"operator.{name}" for name in ("itemgetter", "attrgetter")},
     **{
@@ -156,9 +158,11 @@ def mapped(span: Span, name: str, arguments: Sequence[ast.Node], may_change: boo
         raise SpecError.at(span, f"`{name}` takes a function and a list", f"write `{name}(f, xs)`")
     function, *lists = arguments
     is_held = getattr(function, "text", "") == "%function"
-    if (may_change and not is_held) or not isinstance(
-        function, ast.Name | ast.Attribute | ast.Lambda
-    ):
+    is_plain = isinstance(function, ast.Name | ast.Attribute) or (
+        isinstance(function, ast.Lambda)
+        and not any(n.default or n.stars for n in function.parameters)
+    )
+    if (may_change and not is_held) or not is_plain:
         # It is evaluated once.
         held = ast.Name(function.span, "%function")
         call = ast.Call(span, ast.Name(span, name), (held, *lists))
@@ -268,6 +272,17 @@ def merged(node: ast.Dict) -> ast.Node:
     return reduce(lambda a, b: ast.Binary(node.span, "|", a, b), list[ast.Node](parts))
 
 
+def as_display(call: ast.Call) -> ast.Dict:
+    """`dict(a, k=v, **b)` is `{**a, "k": v, **b}`."""
+
+    def item(node: ast.Node) -> ast.Node:
+        if isinstance(node, ast.Keyword):
+            return ast.Tuple(node.span, (ast.Text(node.span, node.name), node.value))
+        return node if isinstance(node, ast.DoubleStarred) else ast.DoubleStarred(node.span, node)
+
+    return ast.Dict(call.span, tuple(map(item, call.arguments)))
+
+
 def rewritten(call: Builtin) -> ast.Node:
     """A call whose arguments are resolved already."""
     span, name, arguments = call.span, call.name, call.arguments
@@ -277,8 +292,8 @@ def rewritten(call: Builtin) -> ast.Node:
         case "float", [ast.Text(text=text)] if text.lower().lstrip("+-") in ("inf", "infinity"):
             infinity = Builtin(span, "inf")
             return ast.Unary(span, "-", infinity) if text.startswith("-") else infinity
-        case _, [value] if name in _ROOTS and (square := _square_of(value)):
-            return Builtin(span, _ROOTS[name], (square,))
+        case _, [value] if name in _ROUNDINGS and (whole := _rounded(span, name, value)):
+            return whole
         case "pow", [base, exponent]:
             return ast.Binary(span, "**", base, exponent)
         case _ if name.startswith("operator."):
@@ -342,6 +357,8 @@ def rewritten(call: Builtin) -> ast.Node:
             return _short_circuit(span, name, items)
         case "next", [ast.Comprehension(kind="generator") as items, *default]:
             return Builtin(span, name, (replace(items, kind="first"), *default))
+        case "iter", [_, _]:
+            return replace(call, name="lazy iter")
         case "callable", [value]:
             return Builtin(span, "isinstance", (value, ast.Text(span, "Callable")))
         case "type", [value]:
@@ -388,6 +405,19 @@ def _with_named_items(
 
 def _has_star(arguments: Sequence[ast.Node]) -> bool:
     return any(isinstance(each, ast.Starred) for each in arguments)
+
+
+def _rounded(span: Span, function: str, value: ast.Node) -> ast.Node | None:
+    """A root or a logarithm is exact once it is rounded, also with a literal added to it."""
+    match value:
+        case ast.Binary(operator="+", right=ast.Literal(symbol=int(n))) if n >= 0:
+            whole = _rounded(span, function, value.left)
+            return whole and replace(value, left=whole)
+        case Builtin(name=name, arguments=(number,)) if name in _BASES:
+            base = ast.Literal(span, _BASES[name])
+            return Builtin(span, f"log {_ROUNDINGS[function]}", (number, base))
+    square = _square_of(value)
+    return square and Builtin(span, f"root {_ROUNDINGS[function]}", (square,))
 
 
 def _square_of(root: ast.Node) -> ast.Node | None:

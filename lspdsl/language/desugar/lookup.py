@@ -27,7 +27,8 @@ from lspdsl.language.desugar.nodes import (
     refused,
     spreads,
 )
-from lspdsl.language.desugar.scopes import Declarations, Scope, module_variable
+from lspdsl.language.desugar.scopes import Declarations, Scope, module_variable, only_values
+from lspdsl.language.doctests import SESSION_PREFIX
 from lspdsl.language.names import Declared, Foreign, Kind, imported_names, unaliased
 from lspdsl.language.syntax import ast
 
@@ -215,11 +216,21 @@ class Lookup:
     # Formats
 
     def _template(self, node: ast.Node) -> str | None:
-        """The text of a literal, or of a constant that is one."""
-        if isinstance(node, ast.Name) and self._is_literal(node):
-            node = getattr(cast(Declared, self.scope.find(node, "constant")).node, "value", node)
+        """The text of a literal, or of a name that stands for one."""
+        node = (isinstance(node, ast.Name) and self._only_value(node)) or node
         text = node.text if isinstance(node, ast.Text) else getattr(node, "symbol", None)
         return text if isinstance(text, str) else None
+
+    def _only_value(self, name: ast.Name) -> ast.Node | None:
+        """What is assigned to a name that nothing else binds."""
+        scope = self.scope
+        if self._is_literal(name):
+            return getattr(cast(Declared, scope.find(name, "constant")).node, "value", None)
+        if name.text in scope.names and not self._is_at_the_top:
+            return only_values((scope.function.root.source,)).get(name.text)
+        is_variable = scope.find(name, "variable", "constant")
+        declarations = scope.function.module.declarations
+        return only_values(declarations).get(name.text) if is_variable else None
 
     def _holding(
         self, values: Sequence[ast.Node], make: Callable[[formatting.Hold], ast.Node]
@@ -387,6 +398,12 @@ class Lookup:
         is_searched = (False, *(operator.endswith("in") for operator in node.operators))
         operands = tuple(map(self.value, node.operands, is_searched))
         match operands:
+            # Any number will do that equal values share.
+            case (Builtin(name="hash") as a, Builtin(name="hash") as b) if node.operators[0] in (
+                "==",
+                "!=",
+            ):
+                operands = replace(a, name="any hash"), replace(b, name="any hash")
             case (item, Builtin(name="range", arguments=(_,) | (_, _) as ends)) if is_searched[1]:
                 bounds = (ast.Literal(node.span, 0), *ends)[-2:]
                 test = Builtin(node.span, "in range", (item, *bounds))
@@ -405,6 +422,8 @@ class Lookup:
                 return [each for part in ast.children(node) for each in alternatives(part)]
             if not isinstance(node, ast.Name):
                 return [self.value(node)]
+            if isinstance(group := self._only_value(node), ast.Tuple | ast.Union):
+                return alternatives(group)
             resolved = None if self.scope.find(node, "type") else self._name(node)
             if cls := resolved and _class_named(resolved):
                 return [ClassName(node.span, cls)]
@@ -554,7 +573,13 @@ class Lookup:
                     "Python takes this exception's `args` from the arguments as they are written"
                 )
                 return refused(span, title, "call `super().__init__(...)` in its `__init__`")
-            placed = by_position(span, callee.name, callee.parameters, (*first, *given))
+            try:
+                placed = by_position(span, callee.name, callee.parameters, (*first, *given))
+            except SpecError:
+                is_shown = self.scope.function.root.name.startswith(SESSION_PREFIX)
+                if not (is_shown and "TypeError" in self._program.caught):
+                    raise
+                return Builtin(span, "wrong type or TypeError")
             if name and callee.module.is_library and not callee.is_template:
                 return ast.Call(span, Foreign(name.span, name.text, module), placed)
             return Invoke(span, callee, placed)
@@ -620,6 +645,8 @@ class Lookup:
                 return self._value(replace(made, span=node.span))
             case "isinstance", (value, types):
                 return self.type_test(node.span, self.value(value), types)
+            case "issubclass", (cls, types):
+                return self.type_test(node.span, self.value(cls), types, name)
             case "format", (value, layout):
                 return self._formatted(node.span, value, "", layout)
             case "format", (value,):
@@ -641,6 +668,11 @@ class Lookup:
                 name = "any hash"
             case "cast", (_, value):
                 return self.value(value)
+        if name == "dict" and any(isinstance(n, ast.DoubleStarred) for n in node.arguments):
+            return self._value(idioms.as_display(node))
+        if name in ("len", "reversed"):
+            # Only as an iterator is a `map` refused here. A view of a dict is as good as its list.
+            self.kept.update(n.span for n in node.arguments if not _may_be_a_view(n))
         call = Builtin(node.span, name, node.arguments)
         if idioms.is_lazy(call):
             self._keep_operands(node, node.arguments)
@@ -680,6 +712,9 @@ class Lookup:
         is_the_users = method in self._program.member_names
         if method.startswith("__") or (is_the_users and name not in prelude.names()) or cls:
             return self._apply(span, self._attribute(span, owner, method), arguments)
+        if method in ("format", "format_map"):
+            hint = "write an f-string, or call it on a literal or on a name that is bound once"
+            return refused(receiver.span, "a format has to be known before a run", hint)
         if name not in prelude.names():
             methods = [each[1:] for each in prelude.names() if each.startswith(".")]
             hint = did_you_mean(method, [*methods, *self._program.member_names])
@@ -727,6 +762,11 @@ def _split(name: ast.Name) -> tuple[ast.Name | None, str]:
     owner, _, last = name.text.rpartition(".")
     span = replace(name.span, end=min(name.span.start + len(owner), name.span.end))
     return ast.Name(span, owner) if owner else None, last
+
+
+def _may_be_a_view(node: ast.Node) -> bool:
+    is_call = isinstance(node, ast.Call)
+    return isinstance(node, ast.MethodCall) or (is_call and "." in cast(ast.Call, node).name.text)
 
 
 def _class_named(node: ast.Node) -> Class | None:

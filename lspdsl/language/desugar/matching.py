@@ -91,12 +91,17 @@ def _test(pattern: ast.Node, value: ast.Node, scope: Scope) -> ast.Node:
                 else:
                     tests.append(part(each, item(index)))
             return all_of(*tests)
-        case ast.Dict() if not any(isinstance(each, ast.DoubleStarred) for each in pattern.items):
-            pairs = map(ast.items_of, pattern.items)
-            found = (
-                all_of(compared(key, "in", value), part(inner, item(key))) for key, inner in pairs
-            )
-            return all_of(is_a(ast.Name(span, "dict")), *found)
+        case ast.Dict():
+            tests, keys = [is_a(ast.Name(span, "dict"))], list[ast.Node]()
+            for each in pattern.items:
+                if isinstance(each, ast.DoubleStarred):
+                    others = call("other items", value, ast.List(span, tuple(keys)))
+                    tests.append(part(each.value, others))
+                else:
+                    key, inner = ast.items_of(each)
+                    tests += compared(key, "in", value), part(inner, item(key))
+                    keys.append(key)
+            return all_of(*tests)
         case ast.Call():
             is_whole = pattern.name.text in _MATCH_THEMSELVES
             fields = (

@@ -133,6 +133,8 @@ class Class:
     # Its own methods and class attributes, in the order in which they are evaluated.
     members: list[tuple[str, Function | ast.Node]] = field(default_factory=list)
     is_abc: bool = False
+    # Whether it is an `IntEnum`.
+    is_int: bool = False
     # The only attributes that its objects can have, if it and its bases all have `__slots__`.
     slots: set[str] | None = None
     # Why it cannot be used.
@@ -316,10 +318,12 @@ class Findings:
     tells_numbers_apart: bool = False
     # Whether containers may nest to any depth. Only a cell's type can hold itself, so all get one.
     nests: bool = False
+    # Whether functions or iterators may. Then a closure holds each capture in a cell.
+    closures_nest: bool = False
 
     def __len__(self) -> int:
         nodes = len(self.sharing) + len(self.state) + len(self.attributes)
-        return nodes + len(self.live) + self.tells_numbers_apart + self.nests
+        return nodes + len(self.live) + self.tells_numbers_apart + self.nests + self.closures_nest
 
 
 def refused(span: Span, title: str, hint: str) -> ast.Invalid:

@@ -52,10 +52,7 @@ class Normaliser:
                 return self._update(node)
             case ast.Delete():
                 for target in node.targets:
-                    if isinstance(target, ast.Name):
-                        self._hoister.out.append(replace(node, targets=(target,)))
-                    else:
-                        self._store("del {}", target)
+                    self._delete(node.span, target)
                 return None
             case ast.Evaluate(value=Builtin() as call) if call.changes:
                 return self._changing_call(call)
@@ -84,6 +81,19 @@ class Normaliser:
             case _:
                 made = self._hoister.children(node)
         return self._hoister.out.append(made)
+
+    def _delete(self, span: Span, target: ast.Node) -> None:
+        dropped = ast.Name(span, "_")
+        match target:
+            case ast.Name():
+                self._hoister.out.append(ast.Delete(span, (target,)))
+            case Shared():
+                self._statement(assign(dropped, Builtin(span, "unbind", (target,))))
+            case ast.Attribute():
+                operands = target.value, ast.Text(span, target.name)
+                self._statement(assign(dropped, Builtin(span, "del attribute", operands)))
+            case _:
+                self._store("del {}", target)
 
     def _changing_call(self, call: Builtin) -> None:
         def adding(*arguments: ast.Node) -> ast.Node:

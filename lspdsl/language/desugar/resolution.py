@@ -66,7 +66,7 @@ class Resolver:
                 outer = Scope(function, ChainMap(), map(str, count(1)))
                 if (cls := function.owner) and cls.source in self._local_classes:
                     outer.names[cls.name] = cls.constructor
-            body = tuple(_with_caches(_body_of(function)))
+            body = tuple(_with_caches(tuple(classes.with_attributes(_body_of(function)))))
             self._lookup.scope = scope = outer.inside(function, body)
             function.parameters = tuple(
                 replace(each, name=scope.renamed(each.name)) for each in function.parameters
@@ -377,7 +377,7 @@ class Resolver:
                 binding = (assign(lookup.target(each.name), error),) if each.name else ()
                 types = each.type or ast.Name(each.span, "BaseException")
                 test = lookup.type_test(each.span, error, types)
-                arms.append(ast.Arm(each.span, test, (*binding, *self._block(each.body))))
+                arms.append(ast.Arm(each.span, test, (*binding, *self._handled(each))))
                 self._handlers.pop()
             handler = (
                 assign(error, Builtin(node.span, "exception", (caught,))),
@@ -389,6 +389,18 @@ class Resolver:
             again = (Rethrow(node.span, caught),)
             body = exceptions.guarded(scope, body, caught, again, final=self._block(node.final))
         return body
+
+    def _handled(self, handler: ast.Handler) -> ast.Block:
+        """Python unbinds the name after `as` when the handler is left."""
+        function, name = self._lookup.scope.function, handler.name
+        nodes = ast.walk(function.source, skip=(ast.Handler,))
+        others = {each.text.partition(".")[0] for each in nodes if isinstance(each, ast.Name)}
+        if not name or name.text not in others or generators.yields(*handler.body):
+            return self._block(handler.body)
+        function.nonlocals.add(self._lookup.scope.renamed(name).text)
+        return self._try(
+            ast.Try(handler.span, handler.body, (), (), (ast.Delete(name.span, (name,)),))
+        )
 
 
 def _rebinds_its_function(loop: ast.For) -> bool:

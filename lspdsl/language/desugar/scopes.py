@@ -7,6 +7,7 @@ are those of a module (`x%module`). Later passes can then move code between scop
 from collections import ChainMap, Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Protocol
 
 from lspdsl.errors import Span
@@ -112,6 +113,23 @@ class Scope:
         function.locals.update(each for each in names.values() if isinstance(each, str))
         names.update(outer)
         return scope
+
+
+@lru_cache(maxsize=64)
+def only_values(block: ast.Block) -> dict[str, ast.Node]:
+    """For each name that has just one binding in any scope here: the value that it is assigned."""
+    counts, values = Counter[str](), {}
+    for node in ast.walk(*block):
+        counts.update(name.text for name in ast.bound_by(node))
+        match node:
+            case ast.Parameter(name=target) | ast.Clause(target=target):
+                counts.update(name.text for name in ast.names_in(target))
+            case (
+                ast.Assign(targets=(ast.Name() as name,), value=ast.Node() as value)
+                | ast.Constant(name=name, value=value)
+            ):
+                values[name.text] = value
+    return {name: value for name, value in values.items() if counts[name] == 1}
 
 
 def _definitions(nodes: list[ast.Node]) -> Iterator[tuple[str, ast.Def | ast.Lambda]]:

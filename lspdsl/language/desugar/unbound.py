@@ -20,9 +20,9 @@ _Bound = frozenset[str] | None
 def guard_unbound_names(function: Function) -> None:
     analysis = _Analysis()
     analysis.block(function.body, frozenset(function.inputs))
-    if not analysis.doubtful:
+    span, names = function.span, {name.text for name in analysis.doubtful} | analysis.changed
+    if not names:
         return
-    span, names = function.span, {name.text for name in analysis.doubtful}
     first: list[ast.Node] = [
         assign(ast.Name(span, n), Builtin(span, "None")) for n in sorted(names)
     ]
@@ -78,6 +78,8 @@ class _Analysis:
     def __init__(self) -> None:
         # The reads of names that some path to them binds, and some other does not.
         self.doubtful = set[ast.Name]()
+        # The names of that kind whose containers are changed.
+        self.changed = set[str]()
         self._possible = set[str]()
         self._breaks: list[list[_Bound]] = []
 
@@ -90,6 +92,7 @@ class _Analysis:
         match node:
             case Change():
                 # The change itself fails on the `None` that an unbound receiver holds.
+                self.changed |= {node.receiver.text} & self._possible - bound
                 for operand in node.call.arguments[1:]:
                     self._read(operand, bound)
                 return self._after(node, bound)

@@ -564,7 +564,7 @@ def captured_by(pattern: Node) -> Iterator[Name]:
 def bound_by(node: Node) -> list[Name]:
     """The names that this node binds, apart from what its blocks do."""
     match node:
-        case Assign():
+        case Assign() | Delete():
             return [name for target in node.targets for name in names_in(target)]
         case For() | Update() | Walrus():
             return names_in(node.target)

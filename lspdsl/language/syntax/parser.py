@@ -266,8 +266,8 @@ def _unary(span: Span, operator: Token, operand: Node) -> Node:
         return ast.Literal(span, -operand.symbol)
     if operator == "-" and isinstance(operand, ast.Decimal):
         return ast.Decimal(span, -operand.value)
-    if operator == "+":
-        return ast.Binary(span, "*", ast.Literal(span, 1), operand)
+    if operator == "+" and type(getattr(operand, "symbol", None)) is int:
+        return replace(operand, span=span)
     return ast.Unary(span, str(operator), operand)
 
 

@@ -42,7 +42,7 @@ _BINARY = {
     ">>": _SHIFT,
     "**": _POWER,
     **dict.fromkeys(("+", "-"), _SUM),
-    **dict.fromkeys(("*", "/", "//", "%"), _PRODUCT),
+    **dict.fromkeys(("*", "/", "//", "%", "@"), _PRODUCT),
 }
 _BRACKETS = {"list": "[]", "set": "{}", "dict": "{}", "generator": "()"}
 _COMMENT_OR_BREAK = re.compile(r"""\s*(?:#[^"'\n]*|\\)?\n\s*""")

@@ -1,0 +1,35 @@
+# `collections.ChainMap`. Its maps are the caller's own, so it sees their changes.
+
+def of_maps(*maps):
+    return ChainMap(maps)
+
+class ChainMap:
+    def __init__(self, maps):
+        self.maps = maps
+
+    def new_child(self, m):
+        return ChainMap((m, *self.maps))
+
+    @property
+    def parents(self):
+        return ChainMap(self.maps[1:])
+
+    def __getitem__(self, key):
+        for each in self.maps:
+            if key in each or isinstance(each, defaultdict | Counter):
+                return each[key]
+        raise KeyError(key)
+
+    def __setitem__(self, key, value):
+        first = self.maps[0]
+        first[key] = value
+
+    def __contains__(self, key): return any(key in each for each in self.maps)
+    def __len__(self): return len(self.keys())
+    def __iter__(self): return iter(self.keys())
+    def __eq__(self, other): return dict(self.items()) == other
+    def __repr__(self): return "ChainMap(" + ", ".join([repr(each) for each in self.maps]) + ")"
+    def get(self, key, default=None): return self[key] if key in self else default
+    def keys(self): return list({key: 0 for each in reversed(self.maps) for key in each})
+    def values(self): return [self[key] for key in self.keys()]
+    def items(self): return [(key, self[key]) for key in self.keys()]

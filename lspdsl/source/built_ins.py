@@ -150,8 +150,12 @@ class BuiltIn:
     def _weighed(self, items: Iterator[Any]) -> Any:
         """`join` lists its items first. `sum` adds each before the next, which may change it."""
         if self.name == "sum":
-            return (each for each in items if self.run.weight(each) >= 0)
+            return map(self._paid_for, items)
         return list(items) if self.name == "join" else items
+
+    def _paid_for(self, item: Any) -> Any:
+        self.run.reserve(self.run.weight(item))
+        return item
 
     def __repr__(self) -> str:
         """As in the text of a `defaultdict`."""

@@ -25,7 +25,14 @@ BROWSER_FLAGS = [
 
 
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="Fuzz longer, and kill more builds.")
+    parser.addoption(
+        "--thorough", action="store_true", help="Run the slow tests too, and fuzz longer."
+    )
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("thorough") and not item.config.getoption("--thorough"):
+        pytest.skip("only with --thorough")
 
 
 @pytest.fixture(scope="session")

@@ -4,12 +4,19 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
+import pytest
 from click.testing import CliRunner
 
 import lspdsl
 from lspdsl.cli import main
 
 ROOT = Path(__file__).resolve().parent.parent
+
+
+def with_slow(cases, slow):
+    """For `parametrize`: the `slow` cases run only with `--thorough`."""
+    assert {*slow} <= {*cases}
+    return [pytest.param(n, marks=pytest.mark.thorough) if n in slow else n for n in cases]
 
 
 def cli(*arguments, input=None):

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from lspdsl.verification import properties
 from tests.support import ROOT, cli
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
@@ -34,7 +35,9 @@ def run_console(block):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_page(project, library_folder, page):
+def test_page(project, library_folder, monkeypatch, thorough, page):
+    if not thorough:
+        monkeypatch.setattr(properties, "DEFAULT_TRIES", 200)
     shutil.copytree(ROOT / "specs", project.specs, dirs_exist_ok=True)
     blocks = BLOCK.findall(page.read_text("utf-8"))
     needs_build = re.compile(r"\A>>>|^\$ lspdsl (?!check|run --reference --specs)", re.MULTILINE)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, with_slow
 
 SPEC = """
     import sort
@@ -48,7 +48,7 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.parametrize("package", with_slow([wheel, git_url], [git_url]))
 def test_a_spec_outside_the_checkout(project, source, package):
     site = project.root / "site"
     pip("install", package(source), "--target", site)

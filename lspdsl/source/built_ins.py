@@ -57,7 +57,7 @@ METHODS = frozenset(
     for kind in _KINDS
     for name in dir(kind)
     if name[0] != "_" and name not in ("encode", "maxlen")
-) | {"bit_count", "bit_length"}
+) | {"bit_count", "bit_length", "indices", "new_child"}
 # The functions that are read from a type.
 _OF_TYPES: dict[str, Callable[..., Any]] = {
     "from_iterable": itertools.chain.from_iterable,

@@ -44,8 +44,8 @@ _ATTRIBUTES: dict[type, tuple[str, ...]] = {
     type(functools.cache(abs)): ("cache_clear", "__name__"),
     FunctionType: ("__name__",),
     MethodType: ("__name__",),
-    slice: ("start", "stop", "step", "indices"),
-    collections.ChainMap: ("maps", "new_child", "parents"),
+    slice: ("start", "stop", "step"),
+    collections.ChainMap: ("maps", "parents"),
 }
 _PLAIN_TYPES = type(None), bool, int, str, list, tuple, dict, collections.deque
 _MADE_BY_DATACLASS = ("__eq__", "__ge__", "__gt__", "__hash__", "__le__", "__lt__", "__repr__")

@@ -89,7 +89,7 @@ task RatioPower(base: Ratio, exponent: Int) -> Ratio:
         case Scaled(digits, places): return Scaled(IntPower(digits, Abs(exponent)), places * Abs(exponent))
 
 def any_power(base, exponent):
-    return RatioPower(base, exponent) if exponent < 0 else base ** exponent
+    return RatioPower(base, exponent) if exponent < 0 else base**exponent
 
 task ModularPower(base: Int, exponent: Int, modulus: Int) -> Int:
     if modulus == 0:

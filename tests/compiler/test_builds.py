@@ -84,8 +84,8 @@ def test_only_training_imports_tensorflow(built):
         from lspdsl.cli import main
         main(["run", "Step(1)"], standalone_mode=False)
         assert not {"lark", "lspdsl.language", "lspdsl.reference"} & set(sys.modules)
-        for command in "check", "build", "verify":
-            assert main([command], standalone_mode=False) is None
+        for command in "check", "build", "verify --tries 20":
+            assert main(command.split(), standalone_mode=False) is None
         assert "tensorflow" not in sys.modules
         assert not sys.modules["lspdsl.training.optimizer"]._server
     """

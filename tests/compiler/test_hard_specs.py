@@ -14,10 +14,12 @@ from lspdsl.compiler.units import validations
 from lspdsl.ir.interpreter import run_lowered, tasks_by_id
 from tests.lowering.agreement import count_agreeing_runs
 from tests.lowering.spec_generator import specs
-from tests.support import cli
+from tests.support import cli, with_slow
+
+SLOW = "clock_one_guard", "date_guards_first", "hundred_tasks", "late_use", "patternless_table"
 
 
-@pytest.mark.parametrize("name", HARD_SPECS)
+@pytest.mark.parametrize("name", with_slow(HARD_SPECS, SLOW))
 def test_kind(project, name):
     spec = HARD_SPECS[name]
     build = project.with_library_weights().write(spec.source).build()

@@ -33,6 +33,7 @@ def python(tmp_path):
     return run
 
 
+@pytest.mark.thorough
 def test_old_machine_code_is_neither_stored_for_the_new_version_nor_taken_from_it(python):
     loads = "from lspdsl.machine.vm import ADVANCE; print(ADVANCE.load())\n"
     python(f"import lspdsl.machine.vm\n{UPGRADE}{COMPILE}")

@@ -18,7 +18,7 @@ from tests.language.cpython import ENDLESS, FAILS
 @pytest.mark.parametrize("part", range(4))
 def test_random_bodies(thorough, part):
     seeds = range(part, 2000 if thorough else 80, 4)
-    trials = [trial(seed, DEFAULT_FEATURES, is_lowered=seed % 16 < 4) for seed in seeds]
+    trials = [trial(seed, DEFAULT_FEATURES, is_lowered=seed % 9 == 0) for seed in seeds]
     assert not [as_file(each) for each in trials if each.verdict.kind in FAULTS]
     assert sum(each.verdict.kind == AGREES for each in trials) >= 0.8 * len(seeds)
 

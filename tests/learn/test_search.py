@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from lspdsl.learn.evidence import bits_in
-from tests.support import cli
+from tests.support import cli, with_slow
 
 TREE = "enum Tree = Leaf | Node(Tree, Nat, Tree)\n"
 NUMBERS = "task F(xs: List[Nat]) -> List[Nat]: ..."
@@ -220,7 +220,7 @@ def write_spec(project, start, examples):
     return project.specs / "main.lsp"
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", with_slow(CASES, ["a key", "a loop with state", "a dict"]))
 def test_a_found_procedure_is_right_on_a_new_input(project, case):
     start, examples, further = CASES[case]
     path = write_spec(project, start, examples)
@@ -244,6 +244,7 @@ def test_an_imported_task_hides_a_built_in(project):
     assert "x + F(rest)" in cli("learn", path, "--timeout", 600).stdout
 
 
+@pytest.mark.thorough
 def test_a_helper_task_is_invented(project):
     examples = ["F([7, 1, 9, 0]) == [13, 1, 34, 0]", "F([5, 2, 8, 3, 6, 4]) == [5, 1, 21, 2, 8, 3]"]
     path = write_spec(project, NUMBERS, [*examples, "F([12, 10]) == [144, 55]"])

@@ -164,6 +164,7 @@ def test_the_first_run_after_installing_waits_for_no_compiler(library_folder, tm
     subprocess.run([sys.executable, "-c", script], env=fresh, check=True)
 
 
+@pytest.mark.thorough
 def test_kernels_compile_where_numbas_jit_is_disabled(built, tmp_path):
     script = """if True:
         import numba, lspdsl

@@ -75,9 +75,8 @@ def test_interpreted_compiled_and_cached_logits_have_the_same_bits(saved, monkey
     assert logits_of(lspdsl.Build(saved, cache=False)) == compiled
 
 
-def test_a_processor_without_wide_vectors_gives_the_same_bits(saved, thorough):
-    if not thorough:
-        pytest.skip("compiles the kernel again; run with --thorough")
+@pytest.mark.thorough
+def test_a_processor_without_wide_vectors_gives_the_same_bits(saved):
     script = f"""if True:
         import lspdsl, {__name__} as t
         t.vm.ADVANCE.compile()

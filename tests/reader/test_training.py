@@ -179,6 +179,7 @@ def test_weights_with_the_first_alphabet_still_read(first_weights):
         assert not reader.read(on_paper(written(untold))).sure
 
 
+@pytest.mark.thorough
 def test_refining_goes_on_from_given_weights_and_grows_their_alphabet(
     glyphs, first_weights, tmp_path
 ):

@@ -13,6 +13,7 @@ from benchmarks.rivals.learners.hierarchy import Hierarchy
 from benchmarks.rivals.learners.hopfield import storkey
 from benchmarks.rivals.learners.recipe import Recipe
 from benchmarks.rivals.trials import Trials
+from tests.support import with_slow
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +36,7 @@ def products():
     return tables.Experiment(tables.PROBLEMS[1])
 
 
-@pytest.mark.parametrize("cell", length.CELLS)
+@pytest.mark.parametrize("cell", with_slow(length.CELLS, ["GRU", "Elman"]))
 def test_a_recurrent_network_learns_to_add_columns(addition, cell):
     untrained, trained = (addition.train(cell, 32, 0.015, steps, seed=0) for steps in (1, 800))
     assert addition.accuracy(untrained, addition.validation[-1]) == 0

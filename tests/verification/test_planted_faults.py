@@ -9,7 +9,7 @@ import pytest
 from lspdsl.language import modules, prelude
 from lspdsl.language.checker import comparisons, conditions, operators, patterns, subscripts
 from lspdsl.verification.examples import OUR_FAULT
-from tests.support import cli
+from tests.support import cli, with_slow
 from tests.verification.comparing import tried
 
 pytestmark = pytest.mark.usefixtures("nothing_stored")
@@ -145,10 +145,8 @@ def test_the_source_differs_from_the_faulty_spec_and_from_no_other(project, monk
     assert f"{OUR_FAULT}: F(" in fault
 
 
-@pytest.mark.parametrize("name", FAULTS)
-def test_build_or_verify_catches_it_on_the_networks(project, monkeypatch, thorough, name):
-    if name not in TRAINED and not thorough:
-        pytest.skip("only with --thorough")
+@pytest.mark.parametrize("name", with_slow(FAULTS, FAULTS.keys() - TRAINED))
+def test_build_or_verify_catches_it_on_the_networks(project, monkeypatch, name):
     plant, task = FAULTS[name]
     plant(monkeypatch)
     project.write(f"task F{task}")

@@ -227,10 +227,12 @@ def test_the_manifest_records_cases_and_margins(library_folder):
     assert min(record["least_margin"] for record in proof.values()) >= 1
 
 
-def test_the_papers_modules_build_by_value(project):
-    project.write("import eval, hanoi, sort, string").settings("operands: value")
-    build = project.build()
-    assert build.call("Eval", "2*(738+859)") == 3194
-    assert build.call("Words", "sort 5") == ["sort", "5"]
+def test_the_papers_modules_build_by_value(project, thorough):
+    modules = "eval, hanoi, sort, string" if thorough else "add, hanoi"
+    build = project.write(f"import {modules}").settings("operands: value").build()
+    assert build.call("Add", 738, 859) == 1597
+    if thorough:
+        assert build.call("Eval", "2*(738+859)") == 3194
+        assert build.call("Words", "sort 5") == ["sort", "5"]
     heads = read_manifest(project.folder)["modules"]["std/add"]["lstm"]["heads"]
     assert set(range(10)) <= set(heads["operand 0"])

@@ -100,6 +100,7 @@ probed path: {any: table.probed_path, keeps: 0}
 any hash: {any: table.hash_of}
 bounded deque: {any: deques.bounded}
 other items: {any: dicts.others, is: dict}
+argument count: {any: exceptions.has_arguments}
 only keywords: {any: dicts.only_keywords}
 keyword: {any: dicts.keyword}
 unpacked: {any: lists.Unpacked, is: alike}

@@ -73,6 +73,12 @@ class _Unworded:
 def type_error(message=""):
     return TypeError(_Unworded())
 
+# For `f(*xs)`.
+def has_arguments(items, least, most):
+    if not least <= len(items) <= most:
+        raise type_error("a call has too many arguments, or too few")
+    return true
+
 def attribute_error(message):
     return AttributeError(_Unworded())
 

@@ -28,6 +28,7 @@ REFUSED = [
     ("xs.sort(key=lambda x: len(xs) * x)\nreturn xs", "being sorted"),
     ("d = defaultdict(int)\nreturn list(d | {1: 2})", "would lose the default"),
     ("g = []\ng.append(g)\nemit(g)\nreturn []", "containers of its own kind"),
+    ("return [deque([1, 2]).pop(0)]", "not a `deque`"),
     ("it = iter([1])\nreturn [len(it)]", "cannot take an iterator"),
     ("return [map(abs, [1])[0]]", "cannot take an iterator"),
     ("return [{1: 2}.keys()[0]]", "has no positions"),

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections import Counter, OrderedDict, deque
+from collections import ChainMap, Counter, OrderedDict, deque
 from fractions import Fraction
 
 import pytest
@@ -222,7 +222,7 @@ def test_it_knows_every_name_of_the_prelude():
     for spelling, name in prelude.names().items():
         owner, _, last = name.rpartition(".")
         if name.startswith("."):
-            holders = [], deque(), set(), "", 1, Counter(), OrderedDict()
+            holders = [], deque(), set(), "", 1, Counter(), OrderedDict(), ChainMap(), slice(1)
             is_known = any(has_method(python, each, last) for each in holders)
         elif owner in python.names:
             is_known = has_method(python, python.names[owner], last)

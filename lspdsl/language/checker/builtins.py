@@ -163,6 +163,14 @@ def call_builtin(
             return first
         family, first = _dispatched(context, name, entry, first)
         arguments = [first, *arguments[1:]]
+        is_for_lists = name.startswith(("[a:", "[:", "del [a:", "heapq.heap", ".sort"))
+        is_for_lists |= name == ".pop" and len(arguments) > 1
+        if is_for_lists and class_name(first.type) == "deque" and not context.module.is_library:
+            raise _misuse_by("" if name == ".pop" else name).at(
+                span,
+                f"{_in_words(name)} is for a list here, and not a `deque`",
+                "put `list(...)` around it",
+            )
         if entry.changes and class_name(first.type) == "frozenset":
             raise SpecError.at(span, "a `frozenset` cannot be changed", "make it a `set`")
     if family not in entry.tasks:

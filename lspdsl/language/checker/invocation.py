@@ -70,7 +70,8 @@ def call(
                 context, function, each, [*written, *arguments[arguments.index(each) + 1 :]], spent
             )
         else:
-            written += _spread(context, function, each, len(written), spent)
+            is_last = each is arguments[-1]
+            written += _spread(context, function, each, len(written), spent, is_last)
     placed = by_position(span, function.name, function.parameters, written)
     results = call_instance(context, span, function, [*first[:count], *values(context, placed)])
     return [opaque(records.in_sequence(spent, calls.as_one(results).node))] if spent else results
@@ -81,9 +82,14 @@ def values(context: Context, arguments: Sequence[ast.Node]) -> list[Typed | None
 
 
 def _spread(
-    context: Context, function: Function, node: ast.Node, taken: int, spent: list[tast.Expression]
+    context: Context,
+    function: Function,
+    node: ast.Node,
+    taken: int,
+    spent: list[tast.Expression],
+    is_last: bool,
 ) -> Iterator[ast.Node]:
-    """`spent` gets the test that a list is empty, where no parameter is left for it."""
+    """`spent` gets the test of a list's length, where taking its items does not make that."""
     if not isinstance(node, ast.Starred):
         yield node
         return
@@ -98,13 +104,34 @@ def _spread(
     if is_tuple(items.type):
         count = len(parts(items.type))
     elif any(each.default or each.stars for each in free):
-        title = f"only a run can tell which parameters of `{function.name}` this is for"
-        raise SpecError.at(node.span, title, "pass the arguments one by one")
+        if not is_last or any(each.stars or isinstance(each.default, ast.Name) for each in free):
+            title = f"only a run can tell which parameters of `{function.name}` this is for"
+            raise SpecError.at(node.span, title, "pass the arguments one by one")
+        yield from _or_defaults(context, items, [each.default for each in free], spent)
+        return
     else:
         count = len(free)
         items = context.value(ast.List(node.span, (ast.Starred(node.span, Checked.of(items)),)))
         spent += [] if count else [of_length(context, items.node, 0)]
     yield from (Checked.of(opaque(each)) for each in items_of(context, items.node, count))
+
+
+def _or_defaults(
+    context: Context,
+    items: Typed,
+    defaults: Sequence[ast.Node | None],
+    spent: list[tast.Expression],
+) -> Iterator[ast.Node]:
+    """For each parameter: its item if the list is long enough, and else its default."""
+    span = items.span
+    listed = context.value(ast.List(span, (ast.Starred(span, Checked.of(items)),)))
+    first, later = (Checked.of(opaque(each)) for each in records.shared(context, listed.node))
+    counts = (ast.Literal(span, each) for each in (defaults.count(None), len(defaults)))
+    spent.append(context.value(Builtin(span, "argument count", (first, *counts))).node)
+    for position, default in enumerate(defaults):
+        item = ast.Subscript(span, later, (index := ast.Literal(span, position),))
+        is_given = ast.Comparison(span, ("<",), (index, Builtin(span, "len", (later,))))
+        yield ast.Conditional(span, is_given, item, default) if default else item
 
 
 def _keywords(

@@ -1,16 +1,15 @@
 """Making and opening builds."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lspdsl.core.limits import Limits
-from lspdsl.core.values import Call, Emit, Value
+from lspdsl.core.values import Call
 from lspdsl.errors import Place, RunError, plural
 from lspdsl.machine import runner
-from lspdsl.machine.vm import Watch
 
 if TYPE_CHECKING:
     from lspdsl.api.display import Stepper
@@ -22,14 +21,8 @@ Location = str | PathLike[str]
 class Build(runner.Build):
     """Proved networks, ready to run. A notebook shows them as a table."""
 
-    def run(
-        self, call: Call, emit: Emit | None = None, watch: Watch | None = None
-    ) -> Sequence[Value]:
-        try:
-            return super().run(call, emit, watch)
-        except RunError as error:
-            error.locate = partial(self._places, call, error)
-            raise
+    def _has_failed(self, call: Call, error: RunError) -> None:
+        error.locate = partial(self._places, call, error)
 
     def _places(self, call: Call, error: RunError) -> list[Place]:
         from lspdsl.api.compiling import place_as_given

@@ -13,7 +13,7 @@ from lspdsl.core.limits import CACHED_LIMITS, UNCACHED_LIMITS, Limits
 from lspdsl.core.marshalling import values_in_python
 from lspdsl.core.types import Signature
 from lspdsl.core.values import Call, Emit, Line, Value
-from lspdsl.errors import BuildError
+from lspdsl.errors import BuildError, RunError
 from lspdsl.machine.task_index import TaskIndex
 from lspdsl.machine.vm import Machine, Watch
 
@@ -78,13 +78,20 @@ class Build:
         emit: Emit | None = None,
         watch: Watch | None = None,
     ) -> Sequence[Value]:
-        if not self._running.acquire(False):
-            # Another thread, or an `emit` callback, is in the middle of a run on this machine.
-            return Machine(self.saved, self._cache).run(call, self.limits, emit, watch)
+        # Another thread, or an `emit` callback, may be in the middle of a run on this machine.
+        is_free = self._running.acquire(False)
         try:
-            return self._machine.run(call, self.limits, emit, watch)
+            machine = self._machine if is_free else Machine(self.saved, self._cache)
+            return machine.run(call, self.limits, emit, watch)
+        except RunError as error:
+            self._has_failed(call, error)
+            raise
         finally:
-            self._running.release()
+            if is_free:
+                self._running.release()
+
+    def _has_failed(self, call: Call, error: RunError) -> None:
+        """A subclass may add to the error."""
 
 
 class _PythonLines(dict[Line, tuple[object, ...]]):

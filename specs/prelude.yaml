@@ -138,6 +138,7 @@ ascending: {set: sets.ascending, is: list}
 item or default: {any: dicts.item_or_default, keeps: 0}
 next of iterator: {Iterator: builtins.first, any: builtins.first_of_object, keeps: 1}
 is: {any: identity.is_same, keeps: 0}
+same exception: {any: identity.is_same_exception, keeps: 0}
 same number: {any: identity.is_same_number}
 resize: {Array: identity.ArrayResized, Table: identity.TableResized, changes: only}
 unshared: {any: identity.unshared, keeps: 0}
@@ -196,7 +197,7 @@ frozenset: {any: sets.set_of, is: frozenset}
 hash: {Int: table.HashOfWhole, str: table.hash_of_text}
 hex: {Int: strings.Hexadecimal}
 int: {any: arithmetic.whole}
-int/1: {Char: strings.DigitValue, any: arithmetic.whole, special: __int__}
+int/1: {Char: strings.DigitValue, Extended: infinity.truncated, any: arithmetic.whole, special: __int__}
 len/1: {List: sequence.Length, Array: array.Size, Table: table.Size, by position: true, special: __len__}
 list: {any: builtins.list_of, is: list}
 max: {Iterator: builtins.greatest_drawn, Object: builtins.greatest_drawn, any: builtins.greatest, keeps: 1}

@@ -74,6 +74,10 @@ class deque:
         self.held, item = PopFirst(self.held)
         return item
 
+    def __iadd__(self, items):
+        self.extend(items)
+        return self
+
     def clear(self):
         self.held = FromList([])
 

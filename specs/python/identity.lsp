@@ -18,6 +18,14 @@ def is_same(a, b):
     resize(a, -1)
     return has_grown
 
+# An exception has no serial number, so this looks whether both lose their arguments.
+def is_same_exception(a, b):
+    arguments = a.args
+    del a.args
+    has_lost_them = not hasattr(b, "args")
+    a.args = arguments
+    return has_lost_them
+
 # CPython has one object for each small number.
 def is_same_number(a, b):
     if a == b and not -5 <= a <= 256:

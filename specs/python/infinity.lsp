@@ -62,8 +62,13 @@ def size_as_ratio(n):
 def rounded_to(n, ndigits):
     match n:
         case Finite(x): return Finite(rounded(x, ndigits))
-        case _ if ndigits is None: fail "infinity stands where a finite number is needed"
+        case _ if ndigits is None: return Finite(truncated(n))
         case _: return n
+
+def truncated(n):
+    if is_infinite(n):
+        raise OverflowError("cannot convert float infinity to integer")
+    return whole(Finished(n))
 
 def is_nonzero(n):
     return n != 0

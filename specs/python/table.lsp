@@ -1,6 +1,6 @@
 # What dicts and sets are held in: a trie that is walked by a spelling of the key, and a list of the
 # keys in the order of their insertion.
-import digits, divide, int, list, numbers, ratio, trie, trie_writes
+import digits, divide, infinity, int, list, numbers, ratio, trie, trie_writes
 
 # Each insertion has a serial number, which tells a key that was removed from one put in again.
 enum Entry[K, V] = Entry(V, Nat, K)
@@ -15,6 +15,8 @@ enum Table[K, V] = Table(Trie[Entry[K, V]], List[Insertion[K]], Nat, Nat, Nat, L
 def path_of(key) -> List[Step]:
     if key is None:
         return [11, 0]
+    if isinstance(key, Extended):
+        return _onto(key, []) if is_infinite(key) else path_of(Finished(key))
     if isinstance(key, Nat):
         digits: Nat = key
         return digits
@@ -30,6 +32,8 @@ def path_of(key) -> List[Step]:
 def _onto(key, rest: List[Step]) -> List[Step]:
     if key is None:
         return [11, 0, *rest]
+    if isinstance(key, Extended):
+        return [11, 8 if key > 0 else 9, *rest] if is_infinite(key) else _onto(Finished(key), rest)
     if isinstance(key, float):
         return _RatioOnto(key, rest)
     if isinstance(key, int):

@@ -85,7 +85,8 @@ def negated(xs: list[float], low: float = -math.inf) -> list[float]:
     return [-x for x in xs if x > low]
 
 def mixed(n: int, x: float) -> str:
-    return str(sorted([math.inf, x, n]))
+    nothing = () if n else ()
+    return str(sorted([math.inf, x, n, *nothing]))
 '''
 
 MESSAGES = """
@@ -170,6 +171,15 @@ def test_objects_generators_and_exceptions_run_on_the_networks(bank):
     named = "first_bounced(payments=[Payment(amount=9, kind=Kind.OUT)])"
     assert cli("run", "--build", folder, named).output == "Payment(OUT, 9)\n"
     assert "4 missing" in cli("run", "--build", folder, f"balance({payments})").output
+
+
+def test_a_refused_form_is_not_taken_for_a_wrong_type(tmp_path):
+    (path := tmp_path / "shown.py").write_text(
+        "class A:\n    def __repr__(self): return input()\n"
+        "def f(n: int) -> str: return repr(A() if n else 1)\n"
+    )
+    with pytest.raises(lspdsl.SpecError, match="no `input`"):
+        check_program(path)
 
 
 def test_a_function_that_cannot_be_built_stops_no_other(bank):

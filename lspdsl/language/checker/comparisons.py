@@ -205,6 +205,8 @@ def _same_object(context: Context, span: Span, left: Typed, right: Typed) -> Typ
         return mixed
     if kind_of(left.type) != kind_of(right.type):
         return _unlike(span, left, right)
+    if not objects.has_serial(left) and "args" in cast(ObjectType, left.type).cls.attributes:
+        return call_builtin(context, span, "same exception", [left, right])
     return comparison(
         context, span, "==", *(objects.serial(context, span, n) for n in (left, right))
     )

@@ -15,7 +15,7 @@ from lspdsl.core.types import (
 from lspdsl.errors import Span
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.builtins import call_builtin
-from lspdsl.language.checker.containers import element_type, view_of, with_view
+from lspdsl.language.checker.containers import element_type, is_character, view_of, with_view
 from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.conversions import coerce
 from lspdsl.language.checker.joins import common_element
@@ -77,6 +77,8 @@ def _rest(
     if not pieces[1:]:
         return rest
     following = list_of(context, span, pieces[1:], expected)
+    if view_of(rest.type) == "str" and not is_character(element_type(following.type)):
+        rest = retyped(rest, with_view(rest.type, "list"))
     return call_builtin(context, span, "+", [rest, following])
 
 

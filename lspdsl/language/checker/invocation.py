@@ -70,8 +70,8 @@ def call(
                 context, function, each, [*written, *arguments[arguments.index(each) + 1 :]], spent
             )
         else:
-            is_last = each is arguments[-1]
-            written += _spread(context, function, each, len(written), spent, is_last)
+            later = arguments[arguments.index(each) + 1 :]
+            written += _spread(context, function, each, len(written), spent, later)
     placed = by_position(span, function.name, function.parameters, written)
     results = call_instance(context, span, function, [*first[:count], *values(context, placed)])
     return [opaque(records.in_sequence(spent, calls.as_one(results).node))] if spent else results
@@ -87,7 +87,7 @@ def _spread(
     node: ast.Node,
     taken: int,
     spent: list[tast.Expression],
-    is_last: bool,
+    later: Sequence[ast.Node],
 ) -> Iterator[ast.Node]:
     """`spent` gets the test of a list's length, where taking its items does not make that."""
     if not isinstance(node, ast.Starred):
@@ -103,14 +103,14 @@ def _spread(
         return
     if is_tuple(items.type):
         count = len(parts(items.type))
-    elif any(each.default or each.stars for each in free):
-        if not is_last or any(each.stars or isinstance(each.default, ast.Name) for each in free):
+    elif spreads(later) or any(each.default or each.stars for each in free):
+        if later or any(each.stars or isinstance(each.default, ast.Name) for each in free):
             title = f"only a run can tell which parameters of `{function.name}` this is for"
             raise SpecError.at(node.span, title, "pass the arguments one by one")
         yield from _or_defaults(context, items, [each.default for each in free], spent)
         return
     else:
-        count = len(free)
+        count = max(len(free) - len(later), 0)
         items = context.value(ast.List(node.span, (ast.Starred(node.span, Checked.of(items)),)))
         spent += [] if count else [of_length(context, items.node, 0)]
     yield from (Checked.of(opaque(each)) for each in items_of(context, items.node, count))

@@ -24,7 +24,7 @@ from lspdsl.language.checker.joins import common_element
 from lspdsl.language.checker.layout import ObjectType, object_type, part
 from lspdsl.language.checker.misuse import NoAttributeError, error_for
 from lspdsl.language.checker.unions import is_closure, is_tagged
-from lspdsl.language.desugar.nodes import SERIAL, Class, Function, Shared
+from lspdsl.language.desugar.nodes import INHERITED, SERIAL, Class, Function, Shared
 from lspdsl.language.syntax import ast
 
 
@@ -120,12 +120,19 @@ def _read(context: Context, span: Span, name: str, owner: Typed) -> Typed:
         otherwise = opaque(wrong_type(context, span, "AttributeError"))
     else:
         return sharing.read_variable(own)
-    sides = otherwise, sharing.read_variable(holder.cell(name))
+    return _unless_unset(context, span, own, holder.cell(name), otherwise)
+
+
+def _unless_unset(
+    context: Context, span: Span, cell: Typed, again: Typed, otherwise: Typed
+) -> Typed:
+    """What a cell holds, or else the other value. `again` is a later use of the cell."""
+    sides = otherwise, sharing.read_variable(again)
     type_ = common_element(context, [(span, each.type) for each in sides], None)
     if type_ == NOTHING:
-        return opaque(records.after(own.node, otherwise.node))
-    of_class, of_object = (coerce(context, each, type_).node for each in sides)
-    return opaque(tast.Conditional(span, type_, is_unset(own), of_class, of_object))
+        return opaque(records.after(cell.node, otherwise.node))
+    if_unset, if_set = (coerce(context, each, type_).node for each in sides)
+    return opaque(tast.Conditional(span, type_, is_unset(cell), if_unset, if_set))
 
 
 def _name_of(function: Function) -> str:
@@ -143,6 +150,10 @@ def _of_the_class(context: Context, span: Span, name: str, holder: _Holder) -> T
         return as_one(invocation.call(context, span, method, holder.bound(span, method)))
     if method:
         return invocation.closure(context, span, method, holder.bound(span, method))
+    if name + INHERITED in cls.variables:
+        own, again = (holder.cell(cls.variables[name]) for _ in range(2))
+        inherited = _of_the_class(context, span, name + INHERITED, holder)
+        return _unless_unset(context, span, own, again, inherited)
     if name in cls.variables:
         return sharing.read_variable(holder.cell(cls.variables[name]))
     if name == "__class__" and not holder.is_class:
@@ -180,6 +191,8 @@ def _write(context: Context, span: Span, name: str, owner: Typed, value: Typed) 
     is_in_init = context.function and context.function.name.endswith(".__init__")
     if holder.is_class:
         if not cls.owns(name):
+            if name in cls.variables:
+                context.program.findings.shadowed.add((cls.source, name))
             title = f"the class {cls.name} has no attribute `{name}` of its own"
             raise SpecError.at(span, title, "give it a first value in the class")
         stored = sharing.store(context, variable, holder.cell(cls.variables[name]), value)
@@ -305,7 +318,7 @@ def _call_method(
         called = as_one(invocation.call(context, span, method, first, arguments))
         return called if first else opaque(records.after(owner.node, called.node))
     if name in holder.cls.variables and name not in holder.cls.attributes and not holder.is_class:
-        held = sharing.read_variable(holder.cell(holder.cls.variables[name]))
+        held = _of_the_class(context, span, name, holder)
         function = invocation.function_in(context, held)
         # A function in a class is a method, whatever has decorated it.
         if is_closure(held.type) and function and function.role != "constructor":
@@ -315,7 +328,8 @@ def _call_method(
 
 
 def defines(value: Typed, method: str) -> bool:
-    return isinstance(value.type, ObjectType) and method in value.type.cls.methods
+    cls = value.type.cls if isinstance(value.type, ObjectType) else None
+    return cls is not None and (method in cls.methods or method in cls.variables)
 
 
 def binary(

@@ -267,7 +267,7 @@ def _join_alike(one: Type, other: Type, tags: Tags) -> Type | None:
         return with_parts(extended, [inner]) if inner and number_rank(inner) >= 0 else None
     if is_cell(one) or is_cell(other):
         return _join_cells(one, other, tags) if is_cell(one) else _join_cells(other, one, tags)
-    if _is_same_enum(one, other) and not is_container(one) and parts(one):
+    if _is_same_enum(one, other) and not is_container(one) and (parts(one) or is_tuple(one)):
         # A user's record cannot be converted, and so cannot get tags inside.
         inside = tags if is_product(one) else Tags.NOTHING
         joined = [join(*pair, inside) for pair in zip(parts(one), parts(other), strict=True)]

@@ -35,6 +35,8 @@ _IDLE_BASES = ("object", "ABC", "Generic", "Protocol", "Iterable", "Sized", "Con
 _REFLECTIVE = {"__new__", "__del__", "__getattr__", "__getattribute__", "__setattr__"}
 _REFLECTIVE |= {"__delattr__", "__get__", "__set__", "__init_subclass__"}
 _REFLECTIVE |= {"_missing_", "_generate_next_value_", "__set_name__", "__instancecheck__"}
+# The layout of a program depends on whether a class has these.
+_NEEDED_EARLY = {"__init__", "__post_init__", "__eq__", "__hash__", "__next__", "__format__"}
 _ORDERS = ("lt", "le", "gt", "ge")
 _OF_INT_ENUMS = {name: name for name in (*_ORDERS, "eq", "add", "sub", "rsub", "mul", "mod")}
 _OF_INT_ENUMS |= {"radd": "add", "rmul": "mul", "str": "text", "bool": "truth"}
@@ -170,6 +172,9 @@ class _Reader:
         for name in _attributes_set(cls.name, statements):
             if name not in cls.variables and name not in cls.methods:
                 cls.variables[name] = module_variable(self._module, f"{name}%{cls.name}")
+        for name in cls.variables.keys() & _NEEDED_EARLY:
+            title = f"`{name}` has to be a `def` in its class, with no decorator"
+            raise SpecError.at(self._span, title, "let it call your function")
         if "__eq__" in own and "__hash__" not in own:
             self._from_library(__hash__="unhashable")
         if "dataclass" in decorators:

@@ -26,6 +26,7 @@ from lspdsl.language.desugar.normalisation import Normaliser
 from lspdsl.language.desugar.ownership import find_owned
 from lspdsl.language.desugar.representation import choose_representations
 from lspdsl.language.desugar.resolution import Resolver
+from lspdsl.language.desugar.scopes import module_variable
 from lspdsl.language.desugar.unbound import guard_unbound_names
 from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared, Kind, find, is_class
@@ -162,6 +163,8 @@ class Desugarer:
                     f"`{cls.name}` is defined twice", node.name.span, "rename one"
                 )
             cls.attributes += sorted(n for owner, n in self.findings.attributes if owner is node)
+            for name in sorted(n for owner, n in self.findings.shadowed if owner is node):
+                cls.shadow(name, module_variable(module, f"{name}%{cls.name}"))
         if not (found := self._classes[node]):
             raise SpecError.at(node.span, "this class inherits from itself", "give it another base")
         return found
@@ -347,7 +350,10 @@ def _reading_may_change(functions: Sequence[Function], classes_: Sequence[Class]
 
 def _defines_operators(cls: Class) -> bool:
     plain = ("init", "post_init", "repr", "str", "len", "iter", "next", "hash", "eq", "lt", "bool")
-    return any(name.endswith("__") and name.strip("_") not in plain for name in cls.methods)
+    return any(
+        name.endswith("__") and name.strip("_") not in plain
+        for name in (*cls.methods, *cls.variables)
+    )
 
 
 def _needs_cells(node: ast.Node) -> bool:

@@ -12,6 +12,7 @@ from lspdsl.language import prelude
 from lspdsl.language.desugar import caching, classes, formatting, idioms, laziness
 from lspdsl.language.desugar.iteration import VIEWS, is_range
 from lspdsl.language.desugar.nodes import (
+    INHERITED,
     PYTHON_TYPES,
     Apply,
     Builtin,
@@ -366,7 +367,7 @@ class Lookup:
         if cls := _class_named(owner):
             if isinstance(inner := dict(cls.members).get(name), ClassName):
                 return self.constructor(ast.Node(span), inner.cls)
-            if name in cls.variables:
+            if name in cls.variables and name + INHERITED not in cls.variables:
                 return ast.Name(span, cls.variables[name])
             if name in cls.methods and cls.methods[name].role in ("method", "static"):
                 return Closure(span, cls.methods[name])

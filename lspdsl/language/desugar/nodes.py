@@ -25,6 +25,8 @@ ALWAYS_TRUE = "this is a tuple, which is always true"
 LABEL = f"{LIBRARY_PREFIX}flow.Label"
 # The module variable that numbers objects, as the machine cannot compare two references.
 SERIAL = "%serial"
+# See `Class.shadow`.
+INHERITED = "%inherited"
 
 
 @dataclass(eq=False)
@@ -151,6 +153,12 @@ class Class:
             None,
             self.base and self.base.variables.get(variable),
         )
+
+    def shadow(self, name: str, variable: str) -> None:
+        """Gives it a class attribute of its own. Until that is set, the inherited one shows."""
+        if name in self.variables:
+            self.shadow(name + INHERITED, self.variables[name])
+        self.variables[name] = variable
 
     @property
     def lineage(self) -> list[Class]:
@@ -314,6 +322,8 @@ class Findings:
     state: set[ast.Node] = field(default_factory=set)
     # The attributes that objects of a class are given from outside its methods.
     attributes: set[tuple[ast.Node, str]] = field(default_factory=set)
+    # The class attributes that a subclass inherits, and is then given a value of its own for.
+    shadowed: set[tuple[ast.Node, str]] = field(default_factory=set)
     # Whether a number is asked if it is an `int` or a `float`.
     tells_numbers_apart: bool = False
     # Whether containers may nest to any depth. Only a cell's type can hold itself, so all get one.
@@ -322,7 +332,7 @@ class Findings:
     closures_nest: bool = False
 
     def __len__(self) -> int:
-        nodes = len(self.sharing) + len(self.state) + len(self.attributes)
+        nodes = len(self.sharing) + len(self.state) + len(self.attributes) + len(self.shadowed)
         return nodes + len(self.live) + self.tells_numbers_apart + self.nests + self.closures_nest
 
 

@@ -131,9 +131,8 @@ class Resolver:
                 message = idioms.message_text(
                     node.message, ast.Text(node.span, f"{node.span.text} fails")
                 )
-                error = ast.Call(
-                    node.span, ast.Name(node.span, "AssertionError"), ast.items_of(node.message)
-                )
+                arguments = (node.message,) if node.message else ()
+                error = ast.Call(node.span, ast.Name(node.span, "AssertionError"), arguments)
                 is_false = ast.Unary(node.condition.span, "not", value(node.condition))
                 yield replace(when(is_false, self._throw(node, message, error)), span=node.span)
             case ast.Claim():

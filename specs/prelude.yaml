@@ -28,7 +28,7 @@
 "/": {Ratio: ratio.DivideRatios, Extended: infinity.over}
 "//": {Nat: divide.Quotient, Int: int.IntQuotient, Ratio: arithmetic.RatioQuotient}
 "%": {Nat: divide.Remainder, Int: int.IntRemainder, Ratio: arithmetic.RatioRemainder}
-"**": {Nat: arithmetic.NatPower, Int: arithmetic.IntPower, Ratio: arithmetic.RatioPower}
+"**": {Nat: arithmetic.NatPower, Int: arithmetic.IntPower, Ratio: arithmetic.RatioPower, Extended: infinity.raised}
 "&": {Int: arithmetic.BitAnd, Counter: dicts.counter_intersection, set: sets.intersection, is: alike}
 "|": {Int: arithmetic.BitOr, Counter: dicts.counter_union, set: sets.union, dict: dicts.updated, is: alike}
 "^": {Int: arithmetic.BitXor, set: sets.symmetric_difference, is: alike}
@@ -47,7 +47,7 @@
 "list in": {any: search.Contains}
 "in range": {any: builtins.is_between}
 "text in": {any: search.Occurs}
-"[]": {Counter: dicts.count_of, dict: dicts.item, deque: deques.At, str List: lists.CharacterAt, str Array: array.CharacterAt, tuple List: lists.ItemAt, tuple Array: array.ItemAt, List: lists.Get, Array: array.Get, by position: true, special: __getitem__}
+"[]": {range: lists.in_range, Counter: dicts.count_of, dict: dicts.item, deque: deques.At, str List: lists.CharacterAt, str Array: array.CharacterAt, tuple List: lists.ItemAt, tuple Array: array.ItemAt, List: lists.Get, Array: array.Get, by position: true, special: __getitem__}
 "[n]": {str: lists.CharacterFromStart, tuple: lists.ItemAt, List: lists.GetFromStart}
 "[a:]": {List: lists.From, Array: array.From, is: alike}
 "[:b]": {List: lists.Before, Array: array.Before, is: alike}
@@ -74,6 +74,7 @@ divisor of /: {any: arithmetic.divisor}
 divisor of //: {any: arithmetic.floor_divisor}
 divisor of %: {any: arithmetic.modulus}
 symbol: {any: builtins.symbol_of}
+float or infinity: {str: infinity.parsed}
 finite: {Extended: infinity.Finished}
 unbound: {any: builtins.Unbound}
 wrong type: {any: builtins.WrongType}

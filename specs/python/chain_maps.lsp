@@ -24,6 +24,12 @@ class ChainMap:
         first = self.maps[0]
         first[key] = value
 
+    def __delitem__(self, key):
+        first = self.maps[0]
+        if key not in first:
+            raise KeyError(f"Key not found in the first mapping: {key!r}")
+        del first[key]
+
     def __contains__(self, key): return any(key in each for each in self.maps)
     def __len__(self): return len(self.keys())
     def __iter__(self): return iter(self.keys())

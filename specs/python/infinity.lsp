@@ -47,6 +47,18 @@ def over(a, b):
         case _, Finite(y): return times(a, Finite(1 / y))
         case _: fail "infinity over infinity is no number"
 
+def raised(base, exponent):
+    match base:
+        case Finite(x): return Finite(x**exponent)
+        case _ if exponent <= 0: return Finite(1.0 if exponent == 0 else 0.0)
+        case _: return base if exponent % 2 == 1 else Above
+
+def parsed(text):
+    word = text.strip().lower()
+    if word in ["inf", "+inf", "infinity", "+infinity"]:
+        return Above
+    return Below if word in ["-inf", "-infinity"] else Finite(float(text))
+
 def size_of(n):
     return negated(n) if n < 0 else n
 

@@ -36,6 +36,11 @@ task ItemAt[T](items: List[T], i: Int) -> T:
         case [x, *_]: return x
         case []: raise IndexError("tuple index out of range")
 
+def in_range(numbers, i):
+    if not -len(numbers) <= i < len(numbers):
+        raise IndexError("range object index out of range")
+    return array.Get(numbers, i)
+
 task From[T](xs: List[T], start: Int) -> List[T]:
     match start:
         case Plus(n): return Drop(xs, n)

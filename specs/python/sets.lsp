@@ -28,7 +28,10 @@ def union(s, items):
         s = add(s, item)
     return s
 
+# Of two equal elements, Python keeps that of the smaller set.
 def intersection(s, items):
+    if isinstance(items, set | frozenset) and len(items) > len(s):
+        return set_of([item for item in unordered(s) if item in items])
     return set_of([item for item in unordered(items) if item in s])
 
 def difference(s, items):

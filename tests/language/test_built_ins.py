@@ -290,7 +290,7 @@ OF_PROGRAMS |= {"lazy closing", "lazy .issuperset", "lazy .isdisjoint"}
 OF_PROGRAMS |= {"unworded type error", "only keywords", "keyword"}
 OF_PROGRAMS |= {"any power", "log down", "log up", "nested ==", "nested <", "same number"}
 OF_PROGRAMS |= {"positive", "by object", "with attributes", "lazy iter/2", "other items"}
-OF_PROGRAMS |= {"argument count", "same exception"}
+OF_PROGRAMS |= {"argument count", "same exception", "float or infinity"}
 OF_PROGRAMS |= {"slice", ".indices", "collections.ChainMap", ".new_child"}
 OF_PROGRAMS |= {"string.capwords", "sys.setrecursionlimit"}
 OF_PROGRAMS |= {"object in", "member of value", "imported", "exported"}

@@ -122,12 +122,12 @@ def type_variables(parameters: tuple[ast.TypeParameter, ...]) -> dict[str, TypeV
 
 
 @lru_cache(maxsize=256)
-def _has_infinity(module: Module) -> bool:
+def has_infinity(module: Module) -> bool:
     """Whether it names infinity, or imports a file that does. Only then does `float` pay for it."""
     nodes = () if module.is_library else ast.walk(*module.declarations)
     words = (each.text for each in nodes if isinstance(each, ast.Name | ast.Text))
     imported = (each for each in module.imports.values() if not each.is_library)
-    return any(map(_INFINITY.fullmatch, words)) or any(map(_has_infinity, imported))
+    return any(map(_INFINITY.fullmatch, words)) or any(map(has_infinity, imported))
 
 
 def declared_member(declared: Declared) -> Member:
@@ -297,7 +297,7 @@ class TypeReader:
             element = tuple_type(*arguments) if kind == "Dict" else next(iter(arguments), NAT)
             type_ = ListType(element, kind)
         elif name.text in _BUILT_IN and not find(module, name, ["member", "constant"]):
-            is_extended_ = name.text == "float" and _has_infinity(module)
+            is_extended_ = name.text == "float" and has_infinity(module)
             type_, expected = extended(RATIO) if is_extended_ else _BUILT_IN[name.text], 0
         elif find(module, name, ["member", "constant"]):
             type_, expected = _declared(SymbolSet.of([self._symbol(name, module)])), 0

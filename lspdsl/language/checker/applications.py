@@ -246,6 +246,11 @@ def builtin(context: Context, node: Builtin) -> Typed:
             return type_tests.of_its_kinds(
                 context, value, types, test.name == "type is", holds == TRUE
             )
+        case "spread items", [written]:
+            # A tuple cannot change, and its type says how many arguments it gives.
+            if is_tuple((items := present(context, context.value(written))).type):
+                return items
+            return context.value(ast.List(node.span, (ast.Starred(node.span, Checked.of(items)),)))
         case "new", [ClassName(cls=cls), *state]:
             return objects.new(context, node.span, cls, list(map(context.value, state)))
         case "new exception", [ast.Text(text=name), *arguments]:

@@ -135,9 +135,10 @@ def call_builtin(
             error = SpecError if name == "copy.copy" else _misuse_by(name)
             raise error.at(arguments[0].span, title, "put `list(...)` around it")
         # The library's task may go through an operand twice.
+        start = 0 if "any" in entry.tasks else 1
+        stop = len(arguments) if entry.keeps is None else entry.keeps
         arguments = [
-            each if entry.keeps is not None and n >= entry.keeps else drained(context, each)
-            for n, each in enumerate(arguments)
+            drained(context, x) if start <= n < stop else x for n, x in enumerate(arguments)
         ]
     family, first = "any", None
     if arguments:

@@ -30,6 +30,7 @@ from lspdsl.language.checker import (
     sharing,
     subscripts,
 )
+from lspdsl.language.checker.annotations import has_infinity
 from lspdsl.language.checker.builtins import call_builtin, drained
 from lspdsl.language.checker.containers import (
     content_in,
@@ -71,6 +72,8 @@ def call(
             return opaque(none_of(span))
         case "inf", []:
             return opaque(tast.MakeRecord(span, extended(NOTHING), ABOVE, ()))
+        case "float", [text] if view_of(text.type) == "str" and has_infinity(context.module):
+            return call_builtin(context, span, "float or infinity", [text])
         case "twin of", [value]:
             return classes.twin_of(context, span, value)
         case "copy.copy", [value] if has_objects(value.type) and not objects.defines(

@@ -199,6 +199,8 @@ def _arithmetic(
     context: Context, span: Span, name: str, left: Typed, right: Typed, expected: Type | None
 ) -> Typed:
     if is_extended(left.type) or is_extended(right.type):
+        if name == "**" and not is_extended(right.type):
+            return call_builtin(context, span, name, [left, right])
         if name not in ("+", "-", "*", "/"):
             left, right = unwrapped(context, left), unwrapped(context, right)
             return binary(context, span, name, left, right, expected)

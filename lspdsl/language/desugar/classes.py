@@ -172,9 +172,6 @@ class _Reader:
         for name in _attributes_set(cls.name, statements):
             if name not in cls.variables and name not in cls.methods:
                 cls.variables[name] = module_variable(self._module, f"{name}%{cls.name}")
-        for name in cls.variables.keys() & _NEEDED_EARLY:
-            title = f"`{name}` has to be a `def` in its class, with no decorator"
-            raise SpecError.at(self._span, title, "let it call your function")
         if "__eq__" in own and "__hash__" not in own:
             self._from_library(__hash__="unhashable")
         if "dataclass" in decorators:
@@ -190,6 +187,9 @@ class _Reader:
         ):
             missing = (name for name in _ORDERS if f"__{name}__" not in cls.methods)
             self._from_library(**{f"__{name}__": f"{name}_from_{root}" for name in missing})
+        for name in cls.variables.keys() & {*_NEEDED_EARLY, *cls.methods}:
+            title = f"`{name}` has to be a `def` in its class, with no decorator"
+            raise SpecError.at(self._span, title, "let it call your function")
         cls.attributes = [each for each in dict.fromkeys(cls.attributes) if each not in cls.setters]
 
     def _inherit(self, base: ast.Node) -> None:
@@ -246,6 +246,11 @@ class _Reader:
                 has_fields and python_name(self._module, type_) != "ClassVar"
             ):
                 self._fields[name.text] = self._field(name, type_, node.value)
+            case ast.Assign(targets=(ast.Name() as special,), value=ast.Lambda() as short) if (
+                special.text in _NEEDED_EARLY
+            ):
+                body = (ast.Return(short.value.span, short.value),)
+                self._method(ast.Def(node.span, special, (), short.parameters, (), body))
             case ast.Assign(targets=(ast.Name(text=name),), value=ast.Node() as value):
                 alias = isinstance(value, ast.Name) and dict(self._cls.members).get(value.text)
                 if isinstance(alias, Function):

@@ -120,7 +120,7 @@ class Hoister:
                 self._findings.live.add(items.span)
             # The method is looked up by the call, and needs no closure.
             case Apply(callee=ast.Attribute() as method):
-                owner, *arguments = self.each([method.value, *node.arguments], are_arguments=True)
+                owner, *arguments = self.each([method.value, *node.arguments])
                 return Apply(node.span, replace(method, value=owner), tuple(arguments))
             case ast.Emits():
                 # The call has to stay in its place, where its lines are collected.
@@ -143,19 +143,19 @@ class Hoister:
         return refused(node.span, title, "name its value first") if before else value
 
     def children(self, node: ast.Node) -> ast.Node:
-        made = iter(self.each(list(ast.children(node)), isinstance(node, Apply)))
+        made = iter(self.each(list(ast.children(node))))
         return ast.with_children(node, lambda _: next(made))
 
-    def each(self, nodes: Sequence[ast.Node], are_arguments: bool = False) -> tuple[ast.Node, ...]:
+    def each(self, nodes: Sequence[ast.Node]) -> tuple[ast.Node, ...]:
         values: list[ast.Node] = []
         for node in nodes:
             with self.collecting() as before:
                 value = self.value(node)
                 if self._names_calls and self._may_change_another(value, node, nodes):
-                    value = self.kept(value, set(), are_arguments)
+                    value = self.kept(value, set())
             if before:
                 rebound = set(_names_rebound(before))
-                values = [self.kept(each, rebound, are_arguments) for each in values]
+                values = [self.kept(each, rebound) for each in values]
             self.out += before
             values.append(value)
         return tuple(values)
@@ -179,13 +179,14 @@ class Hoister:
                     return True
         return False
 
-    def kept(self, value: ast.Node, rebound: set[str], is_argument: bool = False) -> ast.Node:
+    def kept(self, value: ast.Node, rebound: set[str]) -> ast.Node:
         """A name is read late, as Python then sees the changes to its list too."""
         match value:
             case ast.Name() if value.text not in rebound:
                 return value
-            case ast.Starred() if not is_argument:
-                return replace(value, value=self.named(ast.List(value.span, (value,))))
+            case ast.Starred():
+                items = Builtin(value.span, "spread items", (value.value,))
+                return replace(value, value=self.named(items))
             case ast.Keyword() | ast.Starred() | ast.DoubleStarred() | ast.Slice():
                 return ast.with_children(value, lambda part: self.kept(part, rebound))
         return value if isinstance(value, (*ATOMS, Closure)) else self.named(value)

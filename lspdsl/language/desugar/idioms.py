@@ -357,6 +357,8 @@ def rewritten(call: Builtin) -> ast.Node:
             return _short_circuit(span, name, items)
         case "next", [ast.Comprehension(kind="generator") as items, *default]:
             return Builtin(span, name, (replace(items, kind="first"), *default))
+        case ("collections.ChainMap", []) | (".new_child", [_]) if not keywords:
+            return replace(call, arguments=(*given, ast.Dict(span, ())))
         case "bool", []:
             return ast.Literal(span, truth(False))
         case "iter", [_, _]:

@@ -1,7 +1,7 @@
 """The errors that lspdsl reports to its users."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import groupby
@@ -81,6 +81,8 @@ class Diagnostic:
     title: str
     span: Span
     hint: str = ""
+    # Whether it is for a form that Python has and lspdsl lacks, whatever value leads to it.
+    is_refusal: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:
         return self.report("error")

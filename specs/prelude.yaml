@@ -46,6 +46,7 @@
 "in": {Table: dicts.contains, Iterator: iterators.has}
 "list in": {any: search.Contains}
 "in range": {any: builtins.is_between}
+"array in": {any: array.Has}
 "text in": {any: search.Occurs}
 "[]": {range: lists.in_range, Counter: dicts.count_of, dict: dicts.item, deque: deques.At, str List: lists.CharacterAt, str Array: array.CharacterAt, tuple List: lists.ItemAt, tuple Array: array.ItemAt, List: lists.Get, Array: array.Get, by position: true, special: __getitem__}
 "[n]": {str: lists.CharacterFromStart, tuple: lists.ItemAt, List: lists.GetFromStart}

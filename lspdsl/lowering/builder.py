@@ -81,6 +81,10 @@ class Builder:
         finally:
             self._trial_ends, self._bound = outer
 
+    def type_here(self, type_: Type) -> Type:
+        """Within an inlined call, the callee's type variables stand for the caller's types."""
+        return substitute(type_, self._bound) if self._bound else type_
+
     def require_no_trial(self) -> None:
         if self.is_inlining:
             raise NotStraight
@@ -146,7 +150,7 @@ class Builder:
             raise NotStraight
         if isinstance(operation, HelperTable) or operation.verb in (Verb.EMIT, Verb.NEW_CELL):
             self.require_no_trial()
-        results = tuple(Var(substitute(t, self._bound) if self._bound else t) for t in types)
+        results = tuple(Var(self.type_here(each)) for each in types)
         self.at.block.steps.append(
             Instruction(operation, tuple(operands), results, self.span, is_pure, table)
         )

@@ -150,7 +150,7 @@ class ExpressionFlattener:
 
     def _field(self, node: tast.Field) -> Term:
         builder, record = self._builder, self.term(node.record)
-        types = cast(Variant, node.record.type).fields(node.member)
+        types = cast(Variant, builder.type_here(node.record.type)).fields(node.member)
         if known := builder.field_of(record, node.member, node.index):
             return known
         fields = [terms.answer((node.member, n), [record], type_) for n, type_ in enumerate(types)]
@@ -162,13 +162,15 @@ class ExpressionFlattener:
     def _dms(self, node: tast.DmsCall) -> Term:
         builder, arguments = self._builder, [self.term(argument) for argument in node.arguments]
         if node.name == "load":
-            term = builder.at.loaded.get(arguments[0]) or terms.unknown(node.result)
+            term = builder.at.loaded.get(arguments[0]) or terms.unknown(
+                builder.type_here(node.result)
+            )
             builder.at = replace(builder.at, loaded={**builder.at.loaded, arguments[0]: term})
         elif node.name in CELL_CALLS:
             # Its answer depends on when it is made, so it is never the same as another's.
             term = terms.unknown(node.result)
         else:
-            term = terms.answer(node.name, arguments, node.result)
+            term = terms.answer(node.name, arguments, builder.type_here(node.result))
         if term not in builder.at.held:
             operands = self.in_slots(node.arguments, arguments)
             made = builder.dms(node.name, operands, node.result, node.name in _CANNOT_FAIL)

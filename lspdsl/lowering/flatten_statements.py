@@ -224,7 +224,8 @@ class _Flattener:
     def _match(self, node: tast.Match, later: LiveNames) -> None:
         builder = self._builder
         subjects = self._expressions.several(node.subjects)
-        places = list(map(decisions.Place, tast.types_of(node.subjects), subjects))
+        types = map(builder.type_here, tast.types_of(node.subjects))
+        places = list(map(decisions.Place, types, subjects))
         arrivals: dict[int, list[Point]] = defaultdict(list)
         decision = decisions.decide(node.span, node.cases, places, builder.at.facts)
         with self._expressions.at(node.subjects[0].span if node.subjects else node.span):

@@ -38,6 +38,12 @@ task _Collect[T](trie: Trie[T], stop: Nat, count: Nat, rest: List[T]) -> List[T]
     last = Decrement(stop)
     return _Collect(trie, last, Decrement(count), [read(Find(trie, last)), *rest])
 
+task Has[T: Comparable](x: T, a: Array[T]) -> Bool:
+    for each in a:
+        if each == x:
+            return true
+    return false
+
 # The position that `-n` stands for. If there is none, it is past the end, where nothing is held.
 task _FromEnd(size: Nat, n: Nat) -> Nat:
     position, is_negative = SubtractColumns(size, n, 0)

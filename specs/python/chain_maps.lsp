@@ -30,6 +30,9 @@ class ChainMap:
             raise KeyError(f"Key not found in the first mapping: {key!r}")
         del first[key]
 
+    def __copy__(self):
+        unsupported("a `ChainMap` cannot be copied")
+
     def __contains__(self, key): return any(key in each for each in self.maps)
     def __len__(self): return len(self.keys())
     def __iter__(self): return iter(self.keys())

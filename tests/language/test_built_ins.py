@@ -20,6 +20,7 @@ from tests.language.cpython import FAILS, exact, in_cpython
 # that may be infinite.
 CASES = r"""
 + - * :: list[int] :: [n + m, n - m, n * m, abs(n) + abs(m), abs(n) * abs(m), len(xs) - len(ys)]
+array_in :: list[bool] :: xs.append(n) ;; [i in xs, m in xs, 0.5 in xs]
 ascending :: list[int] :: [k for k in {1, 0, 2} if k != i]
 is resize :: list[bool] :: a = xs if i else ys ;; b = d if j else e ;; [a is xs, b is e]
 unshared :: list[list[int]] :: a = [xs, ys] ;; b = deepcopy(a) ;; b[0].pop() ;; xs.pop() ;; a + b

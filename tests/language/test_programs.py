@@ -86,7 +86,11 @@ def negated(xs: list[float], low: float = -math.inf) -> list[float]:
 
 def mixed(n: int, x: float) -> str:
     nothing = () if n else ()
-    return str(sorted([math.inf, x, n, *nothing]))
+    least = place = None
+    for i, each in enumerate([2, 3, 1]):
+        if least is None or each < least:
+            least, place = each, i
+    return str(sorted([math.inf, x, n, place, *nothing]))
 '''
 
 MESSAGES = """
@@ -138,7 +142,7 @@ def test_infinity_comes_in_and_goes_out(tmp_path):
 
     assert run("negated([inf, 1/2, -inf])") == "[-inf, -1/2]"
     assert run('negated([3], float("inf"))') == "[]"
-    assert run("mixed(1, 2.5)") == '"[1, 2.5, inf]"'
+    assert run("mixed(1, 2.5)") == '"[1, 2, 2.5, inf]"'
     project = load_project(path)
     project_units(project)  # Validates the lowering, in which `int`s and `float`s keep their tags.
     signature = next(each for each in project.tasks if each.signature.id == "far.negated").signature

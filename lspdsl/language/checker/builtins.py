@@ -132,8 +132,10 @@ def call_builtin(
     if "Iterator" not in entry.tasks and not is_as_it_is:
         if arguments and is_iterator(arguments[0].type) and "any" not in entry.tasks:
             title = f"{_in_words(name)} cannot take an iterator"
-            error = SpecError if name == "copy.copy" else _misuse_by(name)
-            raise error.at(arguments[0].span, title, "put `list(...)` around it")
+            error = NoAttributeError if name.startswith(".") else MisuseError
+            raise (SpecError if name == "copy.copy" else error).at(
+                arguments[0].span, title, "put `list(...)` around it"
+            )
         # The library's task may go through an operand twice.
         start = 0 if "any" in entry.tasks else 1
         stop = len(arguments) if entry.keeps is None else entry.keeps
@@ -164,14 +166,7 @@ def call_builtin(
             return first
         family, first = _dispatched(context, name, entry, first)
         arguments = [first, *arguments[1:]]
-        is_for_lists = name.startswith(("[a:", "[:", "del [a:", "heapq.heap", ".sort"))
-        is_for_lists |= name == ".pop" and len(arguments) > 1
-        if is_for_lists and class_name(first.type) == "deque" and not context.module.is_library:
-            raise _misuse_by("" if name == ".pop" else name).at(
-                span,
-                f"{_in_words(name)} is for a list here, and not a `deque`",
-                "put `list(...)` around it",
-            )
+        _check_list_or_deque(context, span, name, arguments)
         if entry.changes and class_name(first.type) == "frozenset":
             raise SpecError.at(span, "a `frozenset` cannot be changed", "make it a `set`")
     if family not in entry.tasks:
@@ -196,12 +191,30 @@ def call_builtin(
     return _viewed(context, result, entry, class_name(first.type) if first else "")
 
 
+def _check_list_or_deque(
+    context: Context, span: Span, name: str, arguments: Sequence[Typed]
+) -> None:
+    """They are held alike. In a spec, a list has a deque's methods, as a task's `deque` is one."""
+    kind = "" if context.module.is_library else class_name(arguments[0].type)
+    is_for_lists = name.startswith(("[a:", "[:", "del [a:", "heapq.heap", ".sort"))
+    if kind == "deque" and (is_for_lists or (name == ".pop" and arguments[1:])):
+        error = NoAttributeError if name == ".sort" else MisuseError
+        raise error.at(
+            span,
+            f"{_in_words(name)} is for a list here, and not a `deque`",
+            "put `list(...)` around it",
+        )
+    if (
+        kind == "list"
+        and span.source.is_python
+        and name.endswith(("left", ".rotate"))
+        and name[0] == "."
+    ):
+        raise NoAttributeError.at(span, f"a list has no method `{name[1:]}`", "make it a `deque`")
+
+
 def _in_words(name: str) -> str:
     return _NAMES.get(name, f"`{name.lstrip('.')}`")
-
-
-def _misuse_by(name: str) -> type[MisuseError]:
-    return NoAttributeError if name.startswith(".") else MisuseError
 
 
 def _is_more_than_a_list(value: Typed) -> bool:

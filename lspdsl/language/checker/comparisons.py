@@ -32,6 +32,7 @@ from lspdsl.language.checker.cells import class_of
 from lspdsl.language.checker.containers import (
     content_in,
     element_type,
+    is_array,
     is_changeable,
     is_character,
     is_container,
@@ -563,7 +564,7 @@ def containment(context: Context, span: Span, item: Typed, items: Typed) -> Type
     if whole is None:
         title = f"the items of {items.span.quoted()} are not all of one type"
         raise SpecError.at(items.span, title, "compare with each, and join the tests by `or`")
-    items = coerce(context, items, linked(whole))
+    held, items = items, coerce(context, items, linked(whole))
     items = retyped(items, ListType(element_type(whole), "List" if view == "str" else ""))
     if view == "str" and not isinstance(item.type, SymbolSet):
         item = unwrapped(context, item)
@@ -572,6 +573,8 @@ def containment(context: Context, span: Span, item: Typed, items: Typed) -> Type
     type_ = common_type(span, item, retyped(items, element_type(whole)))
     _check_comparable(span, type_, is_equality=True)
     item = retyped(coerce(context, item, type_), type_)
+    if is_array(held.type) and fits(element_type(held.type), type_):
+        return call_builtin(context, span, "array in", [item, held])
     return call_builtin(context, span, "list in", [item, coerce(context, items, ListType(type_))])
 
 

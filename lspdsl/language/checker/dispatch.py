@@ -15,7 +15,7 @@ from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.conversions import by_tag, coerce, wrong_type
 from lspdsl.language.checker.joins import common_element
-from lspdsl.language.checker.misuse import Refusal, raised_for
+from lspdsl.language.checker.misuse import raised_for
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import alternatives, in_sequence, shared
 from lspdsl.language.checker.unions import by_kind, is_tagged, union_of
@@ -49,7 +49,7 @@ def split(
                 result = narrow(context, operation(*values))
             results.append(result)
         except SpecError as error:
-            if any(isinstance(each, Refusal) for each in error.diagnostics):
+            if any(each.is_refusal for each in error.diagnostics):
                 raise
             errors.append(error)
             results.append(opaque(wrong_type(context, span, raised_for(error))))

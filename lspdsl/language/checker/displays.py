@@ -51,11 +51,12 @@ def list_of(context: Context, span: Span, pieces: Sequence[Piece], expected: Typ
     element = common_element(context, types, expected if not rest or is_open(rest.type) else None)
     if rest and element == element_type(rest.type):
         element = element_type(rest.type)
-    # `[c, *text]` is a text, and `[*text]` is Python's list of its characters.
-    kind = rest.type.kind if rest and items and isinstance(rest.type, ListType) else ""
+    # In a spec `[c, *text]` is a text, and `[*text]` is Python's list of its characters.
+    is_prefixed = bool(items) and not span.source.is_python
+    kind = rest.type.kind if rest and is_prefixed and isinstance(rest.type, ListType) else ""
     type_ = ListType(element, kind)
     nodes = tuple(coerce(context, item, element).node for item in items)
-    if rest and not items:
+    if rest and not is_prefixed:
         rest = retyped(rest, ListType(element_type(rest.type), ""))
     tail = coerce(context, rest, type_).node if rest else None
     made = opaque(tast.MakeList(span, type_, nodes, tail))

@@ -54,7 +54,7 @@ from lspdsl.language.checker.conversions import coerce, copied, not_none, wrong_
 from lspdsl.language.checker.equality import sameness
 from lspdsl.language.checker.joins import common_element
 from lspdsl.language.checker.layout import has_objects
-from lspdsl.language.checker.misuse import MisuseError, Refusal
+from lspdsl.language.checker.misuse import MisuseError
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import in_sequence, make_tuple
 from lspdsl.language.checker.remainders import as_symbol, note_remainder
@@ -161,7 +161,7 @@ def _value(context: Context, node: ast.Node, expected: Type | None) -> Typed:
         case ast.Conditional():
             return conditions.conditional(context, node, expected)
         case ast.Invalid():
-            raise SpecError([Refusal(**vars(node.fault))])
+            raise SpecError([replace(node.fault, is_refusal=True)])
     hint = "a set of symbols goes after `in` or `case`, or in a type"
     raise SpecError.at(span, f"{span.quoted()} is not a value", hint)
 

@@ -17,11 +17,12 @@ from lspdsl.core.types import INT, NAT, ListType, Type, Variant, is_union, parts
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
+from lspdsl.language.checker.annotations import ClosureTooLargeError
 from lspdsl.language.checker.context import Binding, Context, Scope, Unusable
 from lspdsl.language.checker.cursors import with_cursors
 from lspdsl.language.checker.joins import Exit, clash, joined_type, value_at
 from lspdsl.language.checker.subtyping import counter, fits, join
-from lspdsl.language.checker.unions import Tags, by_kind, is_tagged, union_of
+from lspdsl.language.checker.unions import Tags, by_kind, is_closure, is_tagged, union_of
 from lspdsl.language.syntax import ast
 
 MAX_LOOP_DEPTH = 8
@@ -162,7 +163,8 @@ class Loop:
             name = ast.as_written(next(iter(growing), "")) or "a value"
             title = f"the type of `{name}` grows with every round of this loop"
             hint = "a list cannot hold lists of its own type, but an enum with fields can"
-            raise SpecError.at(self._span, title, hint)
+            is_function = any(is_closure(each) for each in _inside(growing.values()))
+            raise (ClosureTooLargeError if is_function else SpecError).at(self._span, title, hint)
         return True
 
     def _brought(self, entry: Scope, name: str, exits: Sequence[Exit]) -> Type:
@@ -175,6 +177,10 @@ class Loop:
             problem = clash(name, [first, *later])
             raise SpecError.at(self._span, problem.title, problem.hint)
         return counter(joined) if isinstance(first, SymbolSet) else joined
+
+
+def _inside(types: Iterable[Type]) -> Iterator[Type]:
+    return (each for type_ in types for each in (type_, *_inside(parts(type_))))
 
 
 def _without_symbols(types: Mapping[str, Type]) -> dict[str, Type]:

@@ -7,14 +7,10 @@ import builtins
 from typing import Literal
 
 from lspdsl.core.types import Type
-from lspdsl.errors import Diagnostic, SpecError
+from lspdsl.errors import SpecError
 from lspdsl.language.checker.unions import kind_of
 
 Raised = Literal["TypeError", "AttributeError"]
-
-
-class Refusal(Diagnostic):
-    """A form that Python has and lspdsl lacks. It is no misuse, whatever value leads to it."""
 
 
 class MisuseError(SpecError):

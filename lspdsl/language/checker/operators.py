@@ -307,7 +307,11 @@ def concatenation(context: Context, span: Span, left: Typed, right: Typed) -> Ty
         sides = (items_of(context, side.node, len(parts(side.type))) for side in (left, right))
         return opaque(make_tuple(span, [item for side in sides for item in side]))
     views = {view_of(left.type), view_of(right.type)}
-    if not views <= {"list", "str"} and views != {"tuple"}:
+    kinds = {class_name(left.type), class_name(right.type)}
+    is_mixed = (span.source.is_python and len(kinds) > 1) or "range" in kinds
+    if (not views <= {"list", "str"} and views != {"tuple"}) or (
+        is_mixed and not context.module.is_library
+    ):
         title = f"`+` cannot join {describe(left.type)} and {describe(right.type)}"
         raise MisuseError.at(span, title, "put one element in brackets, as in `xs + [x]`")
     joined = call_builtin(context, span, "+", [left, right])

@@ -43,7 +43,7 @@ from lspdsl.language.checker.conversions import coerce, not_none, unwrapped, wro
 from lspdsl.language.checker.expressions import bindable, several
 from lspdsl.language.checker.joins import CLASH_HINT, Exit, convert_at, either, merge, unbound
 from lspdsl.language.checker.lowest_terms import in_lowest_terms
-from lspdsl.language.checker.misuse import MisuseError, Refusal, raised_by, raised_for
+from lspdsl.language.checker.misuse import MisuseError, raised_by, raised_for
 from lspdsl.language.checker.patterns import (
     PatternChecker,
     captured_by,
@@ -146,7 +146,7 @@ class BodyChecker:
                 into.append(tast.Fail(node.span, node.fault.title))
                 return False
             case ast.Invalid():
-                self._report(SpecError([Refusal(**vars(node.fault))]), node.span)
+                self._report(SpecError([replace(node.fault, is_refusal=True)]), node.span)
                 known = self._context.scope.names
                 self._context.scope = self._context.scope.bind(
                     {n: Unusable() for n in node.names if n not in known}

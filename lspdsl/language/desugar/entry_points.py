@@ -40,6 +40,11 @@ def entry_point(program: Declarations, module: Module, node: ast.Task) -> ast.Ta
         if classes := _reached(program, module, parameter.type):
             names = tuple(Foreign(value.span, each.name.text, each.module) for each in classes)
             value = Builtin(value.span, "imported", (value, ast.Tuple(value.span, names)))
+        if (
+            isinstance(type_ := parameter.type, ast.Subscript)
+            and python_name(module, type_) == "deque"
+        ):
+            value = Builtin(value.span, "collections.deque", (value,))
         return (
             ast.Keyword(value.span, parameter.name.text, value)
             if parameter.is_keyword_only

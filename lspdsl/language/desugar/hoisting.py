@@ -110,6 +110,8 @@ class Hoister:
                 return self._chain(node)
             case ast.Comprehension():
                 return self._comprehension(node)
+            case Builtin() if first := iteration.first_only(node, self.fresh):
+                return self.value(first)
             case Builtin(name="min" | "max" | "functools.reduce") if _changes_its_operand(node):
                 title = "this function changes the list that it is applied to"
                 return refused(node.span, title, "write a loop")

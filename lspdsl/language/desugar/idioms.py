@@ -50,6 +50,7 @@ _OTHER_OPERATORS = "contains", "getitem", "truth", "abs", "itemgetter", "attrget
 # With several arguments, these take one after the other.
 _FOLDS = "math.gcd", "math.lcm", "itertools.chain", ".union", ".intersection", ".difference"
 _TAKE_NAMED_ITEMS = "dict", "collections.Counter", "collections.OrderedDict", ".update"
+VIEWS = ".keys", ".values", ".items"
 _ROUNDINGS = {"int": "down", "math.floor": "down", "math.ceil": "up"}
 _BASES = {"log2": 2, "log10": 10}
 # The functions that are rewritten here, by what a spec may call them.
@@ -367,7 +368,7 @@ def rewritten(call: Builtin) -> ast.Node:
             return Builtin(span, "isinstance", (value, ast.Text(span, "Callable")))
         case "type", [value]:
             return ast.Attribute(span, value, "__class__")
-        case "next", [items, *_] if not is_lazy(items):
+        case "next", [items, *_] if not is_lazy(items) or getattr(items, "name", "") in VIEWS:
             return replace(call, name="next of iterator")
     return call
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from lspdsl.core.symbols import TRUE
 from lspdsl.errors import Span
-from lspdsl.language.desugar.idioms import has_effects, is_iterator, is_lazy
+from lspdsl.language.desugar.idioms import VIEWS, has_effects, is_iterator, is_lazy
 from lspdsl.language.desugar.nodes import Builtin, Closure, Invoke, assign, changed_names
 from lspdsl.language.syntax import ast
 
 Fresh = Callable[[Span], ast.Name]
 
-VIEWS = (".keys", ".values", ".items")
+_PLAIN = ast.Literal, ast.Text, ast.Name
 
 
 def loop(node: ast.For, fresh: Fresh, live: set[Span]) -> Iterator[ast.Node]:
@@ -201,6 +201,18 @@ def comprehension(node: ast.Comprehension, made: ast.Name) -> tuple[ast.Block, a
         body = (ast.For(clause.span, clause.target, clause.items, _guarded(clause, body)),)
     value = made if is_first else Builtin(span, "[::-1]", (made,))
     return (assign(made, ast.List(span, ())), *body), value
+
+
+def first_only(call: Builtin, fresh: Fresh) -> ast.Node | None:
+    """`next(iter(xs))` as a loop that stops at once, and so lists nothing."""
+    match call:
+        case Builtin(name="next", arguments=(Builtin(name="iter", arguments=(items,)), *default)):
+            # The default is evaluated after the item is taken, which could show.
+            if all(isinstance(n, _PLAIN) or getattr(n, "name", "") == "None" for n in default):
+                clause = ast.Clause(items.span, item := fresh(items.span), items, ())
+                first = ast.Comprehension(items.span, item, (clause,), "first")
+                return replace(call, arguments=(first, *default))
+    return None
 
 
 def unpacked_around_a_star(

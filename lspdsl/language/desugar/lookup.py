@@ -10,7 +10,8 @@ from lspdsl.core.actions import DMS_ARITY
 from lspdsl.errors import Span, SpecError, did_you_mean
 from lspdsl.language import prelude
 from lspdsl.language.desugar import caching, classes, formatting, idioms, laziness
-from lspdsl.language.desugar.iteration import VIEWS, is_range
+from lspdsl.language.desugar.idioms import VIEWS
+from lspdsl.language.desugar.iteration import is_range
 from lspdsl.language.desugar.nodes import (
     INHERITED,
     PYTHON_TYPES,

@@ -12,6 +12,7 @@ from lspdsl.language import prelude
 from lspdsl.language.desugar import caching, classes, formatting, idioms, laziness
 from lspdsl.language.desugar.idioms import VIEWS
 from lspdsl.language.desugar.iteration import is_range
+from lspdsl.language.desugar.meanings import Meanings, split
 from lspdsl.language.desugar.nodes import (
     INHERITED,
     PYTHON_TYPES,
@@ -23,34 +24,17 @@ from lspdsl.language.desugar.nodes import (
     Function,
     Invoke,
     Let,
-    TopLevel,
     assign,
     by_position,
     refused,
     spreads,
 )
-from lspdsl.language.desugar.scopes import Declarations, Scope, module_variable, only_values
+from lspdsl.language.desugar.scopes import Declarations, Scope, module_variable
 from lspdsl.language.doctests import SESSION_PREFIX
-from lspdsl.language.names import Declared, Foreign, Kind, imported_names, unaliased
+from lspdsl.language.names import Declared, Foreign, Kind
 from lspdsl.language.syntax import ast
 
 _CORE_CALLS = (*DMS_ARITY, "ord", "chr", "asNat")
-# What `specs/python/` can call besides.
-_RUNTIME_CALLS = (
-    *("unordered", "resize", "loop_start", "loop_goes_on", "loop_place", "loop_item"),
-    *(
-        "serial",
-        "fields",
-        "field_names",
-        "in_flight",
-        "as_record",
-        "of_record",
-        "factory_name",
-        "path_in",
-        "twin_of",
-        "with_each_attribute",
-    ),
-)
 # How many arguments these built-ins and keywords give the function that they take.
 _ARITIES = {"key": 1, "defaultdict": 0, "functools.reduce": 2, "itertools.accumulate": 2}
 # Without its import, such a name is more likely a slip than a function of `itertools` or `heapq`.
@@ -71,14 +55,8 @@ class Lookup:
         self._maps = set[Span]()
 
     @property
-    def _is_at_the_top(self) -> bool:
-        return isinstance(self.scope.function.source, TopLevel)
-
-    @property
-    def _is_in_a_hash(self) -> bool:
-        """There any number will do that equal values share, as it shows in no answer."""
-        root = self.scope.function.root
-        return root.name.endswith(".__hash__") or root.module.is_library
+    def _names(self) -> Meanings:
+        return Meanings(self._program, self.scope)
 
     def define(self, function: Function) -> ast.Block:
         """Gives the statements that evaluate its defaults, which Python does once."""
@@ -120,7 +98,7 @@ class Lookup:
 
     def _of_a_subclass(self, target: ast.Node) -> ast.Node | None:
         """`B.x`, where `x` is inherited. To bind that would leave the `x` of the base as it is."""
-        owner, name = _split(target) if isinstance(target, ast.Name) else (None, "")
+        owner, name = split(target) if isinstance(target, ast.Name) else (None, "")
         value = owner and self._name(owner)
         if value and (cls := _class_named(value)) and not cls.owns(name):
             return ast.Attribute(target.span, value, name)
@@ -151,7 +129,9 @@ class Lookup:
                 return self._name(node) or self._unknown(node)
             case ast.Call():
                 return self._call(node)
-            case ast.Binary(operator="%") if (template := self._template(node.left)) is not None:
+            case ast.Binary(operator="%") if (
+                template := self._names.template(node.left)
+            ) is not None:
                 operand = self.value(node.right)
                 return self._holding(
                     ast.items_of(operand), partial(formatting.percent, node.span, template, operand)
@@ -217,23 +197,6 @@ class Lookup:
 
     # Formats
 
-    def _template(self, node: ast.Node) -> str | None:
-        """The text of a literal, or of a name that stands for one."""
-        node = (isinstance(node, ast.Name) and self._only_value(node)) or node
-        text = node.text if isinstance(node, ast.Text) else getattr(node, "symbol", None)
-        return text if isinstance(text, str) else None
-
-    def _only_value(self, name: ast.Name) -> ast.Node | None:
-        """What is assigned to a name that nothing else binds."""
-        scope = self.scope
-        if self._is_literal(name):
-            return getattr(cast(Declared, scope.find(name, "constant")).node, "value", None)
-        if name.text in scope.names and not self._is_at_the_top:
-            return only_values((scope.function.root.source,)).get(name.text)
-        is_variable = scope.find(name, "variable", "constant")
-        declarations = scope.function.module.declarations
-        return only_values(declarations).get(name.text) if is_variable else None
-
     def _holding(
         self, values: Sequence[ast.Node], make: Callable[[formatting.Hold], ast.Node]
     ) -> ast.Node:
@@ -249,7 +212,7 @@ class Lookup:
         parts: list[str | ast.Node] = []
         for each in layout.parts if isinstance(layout, ast.Interpolation) else (layout,):
             is_bare = isinstance(each, ast.Field) and not (each.conversion or each.format)
-            text = self._template(each := cast(ast.Field, each).value if is_bare else each)
+            text = self._names.template(each := cast(ast.Field, each).value if is_bare else each)
             parts.append(self.value(each) if text is None else text)
         return self._field(span, self.value(written), conversion, parts)
 
@@ -294,9 +257,9 @@ class Lookup:
             found = (self.scope.find(node, *kinds) for kinds in _PRECEDENCE)
             if declared := next(filter(None, found), None):
                 return self._declared(node, declared)
-            if value := idioms.python_value(replace(node, text=self._python_name(node))):
+            if value := idioms.python_value(replace(node, text=self._names.python_name(node))):
                 return value
-        owner, name = _split(node)
+        owner, name = split(node)
         value = owner and self._name(owner)
         return self._attribute(node.span, value, name) if value else None
 
@@ -311,7 +274,7 @@ class Lookup:
             if function.is_template and not function.module.is_library:
                 return Closure(node.span, function)
             return self._in_a_lambda(node, sum(not each.default for each in function.parameters))
-        return Foreign(node.span, declared.full_name, module) if self._is_at_the_top else node
+        return Foreign(node.span, declared.full_name, module) if self._names.is_at_the_top else node
 
     def constructor(self, node: ast.Node, cls: Class) -> ast.Node:
         return (
@@ -320,26 +283,18 @@ class Lookup:
 
     def _unknown(self, node: ast.Name) -> ast.Node:
         """A built-in that is passed on gets a `lambda`. The checker reports any other name."""
-        name = self._python_name(node)
+        name = self._names.python_name(node)
         is_method = "." in name and f".{name.rpartition('.')[2]}" in prelude.names()
-        if failed := self._failed_import(node):
+        if failed := self._names.failed_import(node):
             return failed
         if idioms.is_exception(name) and (cls := self._program.library_class(name)):
             return self.constructor(node, cls)
         if name in _COMMON_WORDS:
             return node
         is_unbound = name.rpartition(".")[0] in _WITH_METHODS
-        if name in _CORE_CALLS or self._builtin_named(name) or is_unbound:
+        if name in _CORE_CALLS or self._names.builtin_named(name) or is_unbound:
             return self._standing_for(node, idioms.of_any_arity(node))
         return self._in_a_lambda(node, 1) if is_method else node
-
-    def _failed_import(self, node: ast.Name) -> ast.Node | None:
-        head = node.text.partition(".")[0]
-        invalid = (n for n in self.scope.function.module.declarations if isinstance(n, ast.Invalid))
-        return next((ast.Invalid(node.span, n.fault) for n in invalid if head in n.names), None)
-
-    def _python_name(self, node: ast.Name) -> str:
-        return unaliased(self.scope.function.module, node.text)
 
     def _in_a_lambda(self, function: ast.Node, arity: int) -> ast.Node:
         span = function.span
@@ -424,7 +379,7 @@ class Lookup:
                 return [each for part in ast.children(node) for each in alternatives(part)]
             if not isinstance(node, ast.Name):
                 return [self.value(node)]
-            if isinstance(group := self._only_value(node), ast.Tuple | ast.Union):
+            if isinstance(group := self._names.only_value(node), ast.Tuple | ast.Union):
                 return alternatives(group)
             resolved = None if self.scope.find(node, "type") else self._name(node)
             if cls := resolved and _class_named(resolved):
@@ -452,13 +407,13 @@ class Lookup:
 
     def _call(self, node: ast.Call) -> ast.Node:
         span, name, names = node.span, node.name, self.scope.names
-        owner, method = _split(name)
+        owner, method = split(name)
         # A local hides a task, and also a module, as in `stack.pop()`.
         is_method = f".{method}" in prelude.names() or method in self._program.member_names
         is_local = name.text in names or (owner and owner.text in names and is_method)
         is_local = is_local and not isinstance(name, Foreign)
         declared = None if is_local else self.scope.find(name, "task")
-        if declared and (other := self._bound_otherwise(name, declared)):
+        if declared and (other := self._names.bound_otherwise(name, declared)):
             return other
         if declared and not self._program.is_variable(declared):
             callee = self._program.declared(declared.module, declared.node)
@@ -470,17 +425,19 @@ class Lookup:
         if (
             owner
             and not declared
-            and (is_cleared or self._is_value(owner) or idioms.is_exception(owner.text))
+            and (is_cleared or self._names.is_value(owner) or idioms.is_exception(owner.text))
         ):
             return self._method(span, owner, method, node.arguments)
-        if self._is_value(name) and not (self._is_literal(name) and self._builtin_named(name.text)):
+        if self._names.is_value(name) and not (
+            self._names.is_literal(name) and self._names.builtin_named(name.text)
+        ):
             return self._apply(span, self.value(name), node.arguments)
-        text = self._python_name(name)
-        if failed := self._failed_import(name):
+        text = self._names.python_name(name)
+        if failed := self._names.failed_import(name):
             return failed
         if text in _CORE_CALLS:
             return replace(node, arguments=tuple(map(self.value, node.arguments)))
-        if builtin := self._builtin_named(text):
+        if builtin := self._names.builtin_named(text):
             return self._builtin(node, builtin)
         if text == "object" and not node.arguments:
             return Invoke(
@@ -492,57 +449,6 @@ class Lookup:
         if owner and owner.text in _WITH_METHODS and node.arguments:
             return self._method(span, node.arguments[0], method, node.arguments[1:])
         return idioms.unsupported(replace(name, text=text)) or node
-
-    def _bound_otherwise(self, name: ast.Name, declared: Declared) -> ast.Node | None:
-        """Before its `def` has run a name may stand for a built-in, and later for an import."""
-        module, start = self.scope.function.module, declared.node.span.start
-        if not (module.is_python and declared.module is module):
-            return None
-        is_early = self._is_at_the_top and name.span.start < start
-        imports = (
-            (n for n in module.declarations if isinstance(n, ast.FromImport))
-            if name.text in imported_names(module)
-            else ()
-        )
-        later = (
-            alias.text for each in imports if each.span.start > start for alias in each.aliases
-        )
-        if is_early or name.text in later:
-            title = f"`{name.text}` does not stand for its `def` here"
-            return refused(name.span, title, "give the function another name")
-        return None
-
-    def _is_value(self, name: ast.Name) -> bool:
-        owner, _ = _split(name)
-        kinds = self.scope.find(name, "variable", "constant", "class")
-        function = self.scope.find(name, "task")
-        python = idioms.python_value(replace(name, text=self._python_name(name)))
-        return bool(
-            name.text in self.scope.names
-            or kinds
-            or (function and self._program.is_variable(function))
-            or (python and not isinstance(python, ast.Invalid))
-            or (owner and self._is_value(owner))
-        )
-
-    def _is_built_in(self, node: ast.Node) -> bool:
-        if not isinstance(node, ast.Name) or self._is_value(node) or self.scope.find(node, "task"):
-            return False
-        return self._builtin_named(self._python_name(node)) is not None
-
-    def _is_variable(self, node: ast.Node) -> bool:
-        """Whether it is one, or an attribute of any value."""
-        if not isinstance(node, ast.Name):
-            return isinstance(node, ast.Attribute)
-        head = replace(node, text=node.text.partition(".")[0])
-        return isinstance(self.scope.names.get(head.text), str) or bool(
-            self.scope.find(head, "variable")
-        )
-
-    def _is_literal(self, name: ast.Name) -> bool:
-        """A constant of the core language does not hide the built-in of its name."""
-        declared = None if name.text in self.scope.names else self.scope.find(name, "constant")
-        return bool(declared and not self._program.is_variable(declared))
 
     def _apply(self, span: Span, callee: ast.Node, arguments: Sequence[ast.Node]) -> ast.Node:
         if isinstance(callee, ast.Invalid):
@@ -629,11 +535,6 @@ class Lookup:
         given = () if inherited.role == "static" else (first,)
         return self._invoke(node.span, inherited, node.arguments, given)
 
-    def _builtin_named(self, name: str) -> str | None:
-        if self.scope.function.module.is_runtime and name in _RUNTIME_CALLS:
-            return name.replace("_", " ")
-        return idioms.FUNCTIONS.get(name) or prelude.names().get(name)
-
     def _builtin(self, node: ast.Call, name: str) -> ast.Node:
         is_strict = name == "zip" and any(isinstance(n, ast.Keyword) for n in node.arguments)
         if is_strict and self._program.catches:
@@ -641,7 +542,9 @@ class Lookup:
             self.kept.add(node.span)
         match name, node.arguments:
             case "map" | "filter", arguments:
-                may_change = node.span in self.kept and any(map(self._is_variable, arguments[:1]))
+                may_change = node.span in self.kept and any(
+                    map(self._names.is_variable, arguments[:1])
+                )
                 self._maps.add(node.span)
                 made = idioms.mapped(node.span, name, arguments, may_change)
                 return self._value(replace(made, span=node.span))
@@ -661,12 +564,14 @@ class Lookup:
                 "partial" | "operator.itemgetter" | "operator.attrgetter" | "operator.methodcaller",
                 arguments,
             ):
-                return self._value(idioms.as_lambda(node.span, name, arguments, self._is_built_in))
+                return self._value(
+                    idioms.as_lambda(node.span, name, arguments, self._names.is_built_in)
+                )
             case "iter", (items,) if (
                 node.span in self.kept and "__next__" in self._program.member_names
             ):
                 return Builtin(node.span, "lazy own iter", (self.value(items),))
-            case "hash", _ if self._is_in_a_hash:
+            case "hash", _ if self._names.is_in_a_hash:
                 name = "any hash"
             case "cast", (_, value):
                 return self.value(value)
@@ -690,7 +595,10 @@ class Lookup:
     def _method(
         self, span: Span, receiver: ast.Node, method: str, arguments: tuple[ast.Node, ...]
     ) -> ast.Node:
-        if method in ("format", "format_map") and (text := self._template(receiver)) is not None:
+        if (
+            method in ("format", "format_map")
+            and (text := self._names.template(receiver)) is not None
+        ):
             given = tuple(map(self._argument, arguments))
             given = (
                 given if method == "format" else tuple(ast.DoubleStarred(span, n) for n in given)
@@ -705,7 +613,7 @@ class Lookup:
             return ast.Subscript(span, owner, tuple(map(self.value, arguments)))
         if method == "cache_clear" and (memo := self._memo(receiver, owner)):
             return Builtin(span, ".clear", (memo,))
-        if method == "__hash__" and not self._is_in_a_hash:
+        if method == "__hash__" and not self._names.is_in_a_hash:
             return refused(span, "a hash can be used only in `__hash__`", "compare with `==`")
         if method == "_replace" and method not in self._program.member_names:
             return Builtin(span, "replace", (owner, *map(self._argument, arguments)))
@@ -754,16 +662,9 @@ class Lookup:
     def _argument(self, node: ast.Node, is_consumed: bool = False, callee: str = "") -> ast.Node:
         if isinstance(node, ast.Keyword):
             return replace(node, value=self._argument(node.value, callee=node.name))
-        if isinstance(node, ast.Name) and callee in _ARITIES and not self._is_value(node):
+        if isinstance(node, ast.Name) and callee in _ARITIES and not self._names.is_value(node):
             return self._in_a_lambda(node, _ARITIES[callee])
         return self.value(node, is_consumed)
-
-
-def _split(name: ast.Name) -> tuple[ast.Name | None, str]:
-    """`a.b.c` as `a.b` and `c`."""
-    owner, _, last = name.text.rpartition(".")
-    span = replace(name.span, end=min(name.span.start + len(owner), name.span.end))
-    return ast.Name(span, owner) if owner else None, last
 
 
 def _may_be_a_view(node: ast.Node) -> bool:

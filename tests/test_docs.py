@@ -36,7 +36,7 @@ def run_console(block):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(project, library_folder, monkeypatch, thorough, page):
-    if not thorough:
+    if page.name == "tutorial.md" and not thorough:
         monkeypatch.setattr(properties, "DEFAULT_TRIES", 200)
     shutil.copytree(ROOT / "specs", project.specs, dirs_exist_ok=True)
     blocks = BLOCK.findall(page.read_text("utf-8"))

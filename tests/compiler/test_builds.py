@@ -222,7 +222,7 @@ def edit_manifest(folder, old, new):
 def test_damage_is_refused_and_the_next_build_mends_it(built, damage, cause):
     damage(built.folder)
     assert cause in error_of("run", "Step(1)")
-    assert cause in error_of("verify")
+    assert cause in error_of("verify", "--tries", 2)
     assert built.build().call("StepAll", [1]) == [2]
 
 

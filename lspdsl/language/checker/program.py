@@ -20,13 +20,15 @@ from lspdsl.language.checker.linking import Linker
 from lspdsl.language.checker.snapshots import changed_while_read
 from lspdsl.language.checker.solver import TaskUnit, Unit, faults_from
 from lspdsl.language.checker.subtyping import general
-from lspdsl.language.desugar.nodes import Findings, Function
+from lspdsl.language.desugar.nodes import PYTHON_TYPES, Findings, Function
 from lspdsl.language.modules import Loader, Module
 from lspdsl.language.names import Declared, declared_in, naming_faults
 from lspdsl.language.skipped import NoTask
 from lspdsl.language.syntax import ast
 
 _Result = TypeVar("_Result")
+# None of these mixes an `int` with a `float`, so their check does not depend on the program.
+_MOSTLY_NEEDED = "array", "builtins", "columns", "compare", "digits", "int", "lists", "trie"
 
 
 def check_program(specs: Path, unsaved: Mapping[Path, str] | None = None) -> "Program":
@@ -48,7 +50,7 @@ def check_program(specs: Path, unsaved: Mapping[Path, str] | None = None) -> "Pr
             raise SpecError(
                 [*loader.faults, *Declarations(loader, findings).desugarer.desugar_own(named)]
             )
-        checker = _checked_library(loader)
+        checker = _checked_library(loader, any(map(_is_in_python, named)))
         checker.continue_with(loader, findings)
         named = list(filter(None, map(loader.user_module, paths)))
         checker.check(named)
@@ -69,13 +71,20 @@ def settled(attempt: Callable[[Findings], _Result]) -> _Result:
                 raise
 
 
-def _checked_library(loader: Loader) -> "Checker":
+def _is_in_python(module: Module) -> bool:
+    """Whether it is likely to need much of the library behind Python's forms."""
+    names = (each.text for each in ast.walk(*module.declarations) if isinstance(each, ast.Name))
+    return module.is_python or not PYTHON_TYPES.isdisjoint(names)
+
+
+def _checked_library(loader: Loader, is_for_python: bool) -> "Checker":
     """The library modules that the user's import, checked before those and without them.
 
     So the result is the same whatever the user writes, and is kept, like a precompiled header.
     """
     names = loader.library_modules
-    stored = Stored[Checker]("checked", loader.library_version, *names)
+    likely = _MOSTLY_NEEDED if is_for_python and not names else ()
+    stored = Stored[Checker]("checked", loader.library_version, *names, "", *likely)
     if checker := stored.load():
         return checker
 
@@ -83,6 +92,7 @@ def _checked_library(loader: Loader) -> "Checker":
         library = loader.for_library()
         checker = Checker(library, findings)
         checker.check(filter(None, map(library.library_module, names)))
+        checker.check_ahead(filter(None, map(library.library_module, likely)))
         return checker
 
     checker = settled(attempt)
@@ -185,6 +195,15 @@ class Checker:
             self.faults += (fault for _, fault in self._skipped)
         for root in () if self.faults else roots:
             self._link(root)
+
+    def check_ahead(self, modules: Iterable[Module]) -> None:
+        """Their tasks become part of a program only if it calls them."""
+        desugarer, roots = self.declarations.desugarer, list[Unit]()
+        for module in modules:
+            for node in (each.node for each in declared_in(module) if each.kind == "task"):
+                if not isinstance(node, ast.Def):
+                    roots += self.declarations.versions(desugarer.function(module, node))
+        self.declarations.solver.solve(roots)
 
     def _is_skipped(self, root: Unit) -> bool:
         """In a Python file, a fault stops only what leads to it."""

@@ -94,7 +94,10 @@ def is_instance(
             return comparisons.settled(value, span, is_bare)
         bare = comparisons.constant_truth(span, is_bare).node
         return opaque(tast.Conditional(span, BOOL, is_member(first, holder), inside.node, bare))
-    if is_union(value.type) and any(map(is_extended, parts(value.type))):
+    asks_for_number = any(
+        getattr(n, "text", "") in (*_NUMBERS, "float", "Ratio", "Extended") for n in names
+    )
+    if is_union(value.type) and asks_for_number and any(map(is_extended, parts(value.type))):
         test = partial(is_instance, context, span, names=names, is_exact=is_exact)
         return cast(Typed, split(context, span, [value], test))
     kinds = by_kind(value.type) if is_tagged(value.type) else {"": value.type}

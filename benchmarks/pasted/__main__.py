@@ -1,8 +1,8 @@
 """python -m benchmarks.pasted ROOT [FOLDER...]: how much of their Python builds and agrees.
 
-Each file is taken as it is. It counts as a whole if it imports only what lspdsl has and its
-doctests hold in CPython, and then passes if they hold here. A function counts if it has doctests
-and annotations that a task can state, and passes if it gives CPython's results on their calls.
+Each file is taken as it is. It counts as a whole if it imports only what lspdsl has, and has
+doctests of which none fails in CPython. It passes if they hold here. A function counts if it has
+doctests and annotations that a task can state, and passes if it gives CPython's results on them.
 
 The files are run in CPython too, so they have to be ones that you trust.
 """
@@ -23,7 +23,7 @@ import click
 import lspdsl
 from benchmarks.pasted.functions import (
     functions_in,
-    has_true_doctests,
+    has_a_false_doctest,
     imports_only_what_lspdsl_has,
 )
 from benchmarks.pasted.judging import (
@@ -84,7 +84,8 @@ def judged(paths: Sequence[Path], scratch: Path, is_quick: bool) -> Iterator[Jud
     for _, beside in groupby(sorted(paths, key=lambda path: path.parent), lambda path: path.parent):
         waiting = []
         for path in beside:
-            is_counted = imports_only_what_lspdsl_has(path) and has_true_doctests(path)
+            is_counted = ">>>" in path.read_text("utf-8") and imports_only_what_lspdsl_has(path)
+            is_counted = is_counted and not has_a_false_doctest(path)
             file = File(path, is_counted, list(functions_in(path)))
             if file.is_counted or file.functions:
                 found = on_the_spec(file)

@@ -61,15 +61,15 @@ def fits(value: object, hint: object) -> bool:
     return all(fits(item, arguments[0]) for item in value)
 
 
-def has_true_doctests(path: Path) -> bool:
-    """Whether it has any, and they all hold in CPython."""
+def has_a_false_doctest(path: Path) -> bool:
+    """In CPython. A file that cannot run by itself, or needs a later Python, is taken as right."""
     if not (module := _executed(path)):
         return False
     runner = doctest.DocTestRunner()
     with _quietly():
         for test in doctest.DocTestFinder().find(module):
             runner.run(test, out=len)
-    return runner.tries > 0 == runner.failures
+    return runner.failures > 0
 
 
 def _executed(path: Path) -> types.ModuleType | None:

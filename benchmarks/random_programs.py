@@ -220,7 +220,7 @@ def _smaller(source: str) -> Iterator[str]:
         if node is tree.body[-1].body[-1]:
             for results in _fewer_results(node.value.elts):
                 yield f"{before}{margin}return {', '.join(results)}\n"
-        elif node is not tree.body[-1] and not isinstance(node, ast.Return):
+        elif node is not tree.body[-1] and not isinstance(node, ast.Return | ast.ImportFrom):
             yield before + after
             if (
                 isinstance(node, ast.If | ast.For | ast.While | ast.Try)

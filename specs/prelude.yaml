@@ -20,6 +20,7 @@
 # or a view: its task makes a list, and `lazy NAME` stands in where that would show. `by position`
 # marks one that is fast on an `Array` and slow on a `List`. `special` is the method that is called
 # instead, on an object that has it. `prints` marks one that gets its operand just as it is to Python.
+# `no deque` marks one that Python has for a `list` and not for a `deque`.
 
 # Operators. The task of `<` answers with an `Order`, and stands for every comparison.
 "+": {Nat: columns.AddNats, Int: int.AddInts, Ratio: ratio.AddRatios, Extended: infinity.plus, Counter: dicts.counter_sum, List: list.Concat, Array: list.Concat, is: alike}
@@ -50,17 +51,17 @@
 "text in": {any: search.Occurs}
 "[]": {range: lists.in_range, Counter: dicts.count_of, dict: dicts.item, deque: deques.At, str List: lists.CharacterAt, str Array: array.CharacterAt, tuple List: lists.ItemAt, tuple Array: array.ItemAt, List: lists.Get, Array: array.Get, by position: true, special: __getitem__}
 "[n]": {str: lists.CharacterFromStart, tuple: lists.ItemAt, List: lists.GetFromStart}
-"[a:]": {List: lists.From, Array: array.From, is: alike}
-"[:b]": {List: lists.Before, Array: array.Before, is: alike}
-"[a:b]": {List: lists.Between, Array: array.Between, is: alike, by position: true}
-"[::-1]": {List: list.Reverse, Array: list.Reverse, is: alike}
-"[a:b:c]": {List: lists.stepped, Array: lists.stepped, is: alike}
+"[a:]": {List: lists.From, Array: array.From, is: alike, no deque: true}
+"[:b]": {List: lists.Before, Array: array.Before, is: alike, no deque: true}
+"[a:b]": {List: lists.Between, Array: array.Between, is: alike, by position: true, no deque: true}
+"[::-1]": {List: list.Reverse, Array: list.Reverse, is: alike, no deque: true}
+"[a:b:c]": {List: lists.stepped, Array: lists.stepped, is: alike, no deque: true}
 "[]=": {deque: deques.put, list: array.Set, dict: dicts.put, changes: only, keeps: 1, by position: true, special: __setitem__}
-"[a:b]=": {list: lists.spliced, changes: only, by position: true}
-"[a:b:c]=": {list: lists.put_stepped, changes: only, by position: true}
+"[a:b]=": {list: lists.spliced, changes: only, by position: true, no deque: true}
+"[a:b:c]=": {list: lists.put_stepped, changes: only, by position: true, no deque: true}
 "del []": {deque: deques.delete, list: array.Delete, Counter: dicts.forget, dict: dicts.delete, changes: only, by position: true, special: __delitem__}
-"del [a:b]": {list: lists.without_slice, changes: only}
-"del [a:b:c]": {list: lists.without_stepped, changes: only}
+"del [a:b]": {list: lists.without_slice, changes: only, no deque: true}
+"del [a:b:c]": {list: lists.without_stepped, changes: only, no deque: true}
 
 # What the compiler calls on its own.
 "+ 1": {Nat: digits.Increment, Int: int.Successor}
@@ -117,6 +118,7 @@ any power: {any: arithmetic.any_power}
 log down: {any: arithmetic.LogDown}
 log up: {any: arithmetic.LogUp}
 root down: {any: arithmetic.RootDown}
+root nearest: {any: arithmetic.RootNearest}
 root up: {any: arithmetic.RootUp}
 lesser: {any: builtins.lesser, keeps: 0}
 greater: {any: builtins.greater, keeps: 0}
@@ -143,13 +145,15 @@ is: {any: identity.is_same, keeps: 0}
 same exception: {any: identity.is_same_exception, keeps: 0}
 same number: {any: identity.is_same_number}
 resize: {Array: identity.ArrayResized, Table: identity.TableResized, changes: only}
-unshared: {any: identity.unshared, keeps: 0}
+nested copy: {any: copies.nested_copy, keeps: 0}
 deep copy: {any: copies.deep_copy, keeps: 0}
 moves on: {Iterator: iterators.moves_on}
 current: {Iterator: iterators.current}
 drained: {Iterator: iterators.drained, is: list}
 lazy generator: {any: iterators.stepping, keeps: 0}
 lazy strict generator: {any: iterators.strictly_stepping, keeps: 0}
+lazy returning: {any: iterators.returning, keeps: 0}
+returned: {any: iterators.returned, keeps: 0}
 lazy closing: {any: iterators.closing, keeps: 0}
 lazy .issuperset: {set: iterators.has_all, Iterator: iterators.has_all}
 lazy .isdisjoint: {set: iterators.has_none, Iterator: iterators.has_none}
@@ -179,6 +183,9 @@ by object: {any: objects.item_by}
 with attributes: {any: objects.with_attributes, keeps: 0}
 lazy iter/2: {any: iterators.until, keeps: 0}
 object in: {any: objects.contains, keeps: 0}
+own length: {any: objects.own_length}
+own truth: {any: objects.own_truth, keeps: 0}
+distinct members: {any: objects.distinct_members, keeps: 0}
 member of value: {any: objects.member_of_value, keeps: 0}
 imported: {any: objects.imported, keeps: 0}
 exported: {any: objects.exported, keeps: 0}
@@ -196,7 +203,8 @@ enumerate: {any: builtins.enumerated, lazy: true}
 float: {any: arithmetic.AsRatio}
 float/1: {str: strings.ParseRatio, Extended: infinity.as_ratio, any: arithmetic.AsRatio, special: __float__}
 frozenset: {any: sets.set_of, is: frozenset}
-hash: {Int: table.HashOfWhole, str: table.hash_of_text}
+hash: {Int: table.HashOfWhole, str: table.hash_of_text, Object: identity.hash_of_object}
+id: {any: identity.id_of, keeps: 0}
 hex: {Int: strings.Hexadecimal}
 int: {any: arithmetic.whole}
 int/1: {Char: strings.DigitValue, Extended: infinity.truncated, any: arithmetic.whole, special: __int__}
@@ -230,7 +238,7 @@ zip/2: {any: builtins.zipped, lazy: true}
 .index: {str: strings.index, list: lists.index, tuple: lists.index}
 .index/2: {str: strings.Index, list: lists.index, tuple: lists.index}
 .indices: {Object: objects.slice_of}
-.pop: {list: array.PopAt, dict: dicts.pop, changes: answers, by position: true, keeps: 1}
+.pop: {list: array.PopAt, dict: dicts.pop, changes: answers, by position: true, keeps: 1, no deque: true}
 .pop/1: {deque: deques.PopRight, list: array.PopLast, set: sets.pop, changes: answers, by position: true}
 .remove: {list: lists.remove, set: sets.remove, changes: only}
 .update/2: {Counter: dicts.counted, dict: dicts.updated, set: sets.union, changes: only}
@@ -243,8 +251,8 @@ zip/2: {any: builtins.zipped, lazy: true}
 .insert: {list: array.Insert, changes: only, keeps: 1, by position: true}
 .popleft: {list: array.PopFirst, changes: answers, by position: true}
 .reverse: {list: list.Reverse, changes: only}
-.rotate: {list: lists.rotated, changes: only}
-.sort: {list: builtins.sorted_of, changes: only}
+.rotate: {list: deques.rotated, changes: only, by position: true}
+.sort: {list: builtins.sorted_of, changes: only, no deque: true}
 
 # Dicts and counters
 .elements: {Counter: dicts.elements, is: list, lazy: true}
@@ -348,11 +356,11 @@ dataclasses.asdict: {any: copies.as_dict, keeps: 0}
 dataclasses.astuple: {any: copies.as_tuple, keeps: 0}
 functools.cmp_to_key: {any: algorithms.key_of, keeps: 0}
 functools.reduce: {any: algorithms.reduced, keeps: 2}
-heapq.heapify: {list: algorithms.heapified, changes: only, by position: true}
-heapq.heappop: {list: algorithms.heap_pop, changes: answers, by position: true}
-heapq.heappush: {list: algorithms.heap_push, changes: only, keeps: 1, by position: true}
-heapq.heappushpop: {list: algorithms.heap_push_pop, changes: answers, keeps: 1, by position: true}
-heapq.heapreplace: {list: algorithms.heap_replace, changes: answers, keeps: 1, by position: true}
+heapq.heapify: {list: algorithms.heapified, changes: only, by position: true, no deque: true}
+heapq.heappop: {list: algorithms.heap_pop, changes: answers, by position: true, no deque: true}
+heapq.heappush: {list: algorithms.heap_push, changes: only, keeps: 1, by position: true, no deque: true}
+heapq.heappushpop: {list: algorithms.heap_push_pop, changes: answers, keeps: 1, by position: true, no deque: true}
+heapq.heapreplace: {list: algorithms.heap_replace, changes: answers, keeps: 1, by position: true, no deque: true}
 heapq.merge: {any: streams.merged, is: Iterator, keeps: 0}
 heapq.nlargest: {Iterator: algorithms.largest, any: algorithms.largest, is: list}
 heapq.nsmallest: {Iterator: algorithms.smallest, any: algorithms.smallest, is: list}

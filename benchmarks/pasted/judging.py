@@ -15,7 +15,7 @@ from lspdsl.core.marshalling import to_python
 from lspdsl.errors import Diagnostic
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.modules import Module
-from lspdsl.language.skipped import is_function
+from lspdsl.language.skipped import NoTask, is_function
 from lspdsl.language.syntax import ast
 from lspdsl.machine.task_index import TaskIndex
 from lspdsl.reference.executor import Delegate, Executor
@@ -87,6 +87,7 @@ def _worst(verdicts: Iterator[Verdict]) -> Verdict:
 def _doctests(module: Module, project: Project, run: Delegate) -> Iterator[Verdict]:
     if len(module.examples) < sum(isinstance(each, ast.Example) for each in module.declarations):
         faults = [fault for name, fault in project.program.skipped if not is_function(name)]
+        faults = [each for each in faults if not isinstance(each, NoTask)] or faults
         own = (each for each in faults if each.span.source.name.endswith(module.path.name))
         yield refusal(next(own, faults[0]))
     for example in module.examples:

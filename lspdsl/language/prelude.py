@@ -19,6 +19,7 @@ class Entry:
     by_position: bool = False
     special: str = ""
     prints: bool = False
+    is_not_for_deques: bool = False
 
     @property
     def has_result(self) -> bool:
@@ -37,6 +38,7 @@ def entries() -> dict[str, Entry]:
             by_position=line.pop("by position", False),
             special=line.pop("special", ""),
             prints=line.pop("prints", False),
+            is_not_for_deques=line.pop("no deque", False),
             tasks=line,
         )
         for name, line in written.items()

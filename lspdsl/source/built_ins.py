@@ -328,6 +328,7 @@ class BuiltIns:
             "float": exact,
             "format": self.format,
             "frozenset": AscendingFrozenset,
+            "id": _address,
             "int": _whole,
             "isinstance": lambda value, types: isinstance(value, classes_of(types)),
             "issubclass": lambda kind, types: issubclass(classes_of(kind), classes_of(types)),
@@ -426,6 +427,10 @@ def _check_one_kind(items: Any, wanted: Sequence[Any]) -> None:
 
 def _cannot_draw(count: int) -> int:
     raise Undecided("only an `inputs` block draws at random")
+
+
+def _address(value: Any) -> int:
+    raise Undecided("an `id` differs from run to run")
 
 
 def _whole(value: Any = 0, *base: int, **keywords: int) -> int:

@@ -167,12 +167,14 @@ class Irrational:
 
     down: int
     up: int
+    nearest: int | None = None
 
     @classmethod
     def root(cls, square: int | Fraction) -> Self:
         if square < 0:
             raise ValueError("math domain error")
-        return cls(isqrt(floor(square)), isqrt(ceil(square) - 1) + 1 if square else 0)
+        up = isqrt(ceil(square) - 1) + 1 if square else 0
+        return cls(isqrt(floor(square)), up, (isqrt(floor(4 * square)) + 1) // 2)
 
     @classmethod
     def logarithm(cls, base: int, number: int) -> Self:
@@ -180,7 +182,11 @@ class Irrational:
         return cls(near - (number < base**near), near + (number > base**near))
 
     def __add__(self, whole: int) -> "Irrational":
-        return Irrational(self.down + whole, self.up + whole)
+        nearest = None if self.nearest is None else self.nearest + whole
+        return Irrational(self.down + whole, self.up + whole, nearest)
+
+    def __round__(self, _: None = None) -> int | None:
+        return self.nearest
 
     def __floor__(self) -> int:
         return self.down

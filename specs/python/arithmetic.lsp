@@ -208,6 +208,10 @@ task RootDown(r: Ratio) -> Nat:
     root, _ = _RootAndRest(Abs(n))
     return root
 
+# No root of a whole number ends in a half.
+task RootNearest(n: Int) -> Nat:
+    return (RootDown(4 * n) + 1) // 2
+
 task RootUp(r: Ratio) -> Nat:
     root = RootDown(r)
     return root if root * root == r else root + 1

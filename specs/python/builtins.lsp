@@ -90,6 +90,8 @@ def first(items, default=Absent):
     for item in items:
         return item
     if isinstance(default, Omitted):
+        if isinstance(items, Iterator) and (result := returned(items)) is not None:
+            raise StopIteration(result)
         raise StopIteration
     return default
 

@@ -1,4 +1,5 @@
 # `collections.ChainMap`. Its maps are the caller's own, so it sees their changes.
+import iterators
 
 def of_maps(*maps):
     return ChainMap(maps)
@@ -35,7 +36,7 @@ class ChainMap:
 
     def __contains__(self, key): return any(key in each for each in self.maps)
     def __len__(self): return len(self.keys())
-    def __iter__(self): return iter(self.keys())
+    def __iter__(self): return over(self.keys())
     def __eq__(self, other): return dict(self.items()) == other
     def __repr__(self): return "ChainMap(" + ", ".join([repr(each) for each in self.maps]) + ")"
     def get(self, key, default=None): return self[key] if key in self else default

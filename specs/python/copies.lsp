@@ -1,10 +1,45 @@
-# `deepcopy` of a value that holds objects, and `asdict` and `astuple`.
-import table
+# `deepcopy`, `asdict` and `astuple`.
+import list, table
 
 # A container that is being copied claims to be this much longer, so that a second visit shows.
 const _Mark = 1000000000
 
-# The second copy is made only to take the marks off again.
+# Where all the containers at one depth have one type, they are copied a depth at a time.
+def nested_copy(value):
+    return read(_copies([value]))
+
+# One that occurs twice is copied once. Its mark says where its copy is.
+def _copies(parts):
+    if isEmpty(parts):
+        return parts
+    first = read(parts)
+    if not isinstance(first, HoldsCells):
+        return parts
+    if not isinstance(first, Cell):
+        return _with_copied_contents(parts)
+    distinct, places = [], []
+    for part in parts:
+        if len(part) < _Mark:
+            distinct.append(part)
+            resize(part, len(distinct) * _Mark)
+        places = [len(part) // _Mark - 1, *places]
+    for place, part in enumerate(distinct, 1):
+        resize(part, -place * _Mark)
+    twins = _with_copied_contents([*distinct])
+    return [twins[place] for place in Reverse(places)]
+
+def _with_copied_contents(parts):
+    contents = _copies([item for part in parts for item in (part.values() if isinstance(part, dict) else part)])
+    backwards = []
+    for part in parts:
+        twin = twin_of(part)
+        if not isinstance(part, set):
+            for place in [*part] if isinstance(part, dict) else [*range(len(part))]:
+                twin[place], contents = read(contents), leftShift(contents)
+        backwards = [twin, *backwards]
+    return Reverse(backwards)
+
+# For any other value. The second copy is made only to take the marks off again.
 def deep_copy(value):
     made = _copy(value, Memo(_Mark))
     _ = _copy(value, Memo(-_Mark))

@@ -24,6 +24,21 @@ def extended_left(queue, items):
         queue = Prepend(queue, item)
     return queue
 
+# It goes the shorter way round. A whole turn is made too, as a loop through the deque must notice it.
+def rotated(queue, n=1):
+    size = Size(queue)
+    if size < 2:
+        return queue
+    if 0 < 2 * (n % size) <= size:
+        for _ in range(n % size):
+            queue, item = PopLast(queue)
+            queue = Prepend(queue, item)
+        return queue
+    for _ in range(size - n % size):
+        queue, item = PopFirst(queue)
+        queue = Append(queue, item)
+    return queue
+
 # The cursor has a position, and where the elements were when the loop began.
 def loop_start(queue):
     return 0, Extent(queue)
@@ -82,7 +97,7 @@ class deque:
         self.held = FromList([])
 
     def rotate(self, n=1):
-        self.held = FromList(rotated(self.held, n))
+        self.held = rotated(self.held, n)
 
     def count(self, item):
         return lists.count(self.held, item)

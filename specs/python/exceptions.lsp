@@ -37,7 +37,6 @@ class LookupError(Exception): pass
 class MemoryError(Exception): pass
 class NameError(Exception): pass
 class RuntimeError(Exception): pass
-class StopIteration(Exception): pass
 class SyntaxError(Exception): pass
 class TypeError(Exception): pass
 class ValueError(Exception): pass
@@ -56,6 +55,11 @@ class NotImplementedError(RuntimeError): pass
 class OverflowError(ArithmeticError): pass
 class RecursionError(RuntimeError): pass
 class ZeroDivisionError(ArithmeticError): pass
+
+class StopIteration(Exception):
+    @property
+    def value(self):
+        return self.args[0] if self.args else None
 
 class KeyError(LookupError):
     def __str__(self):

@@ -18,6 +18,19 @@ def is_same(a, b):
     resize(a, -1)
     return has_grown
 
+# Python promises only that no two objects have the same.
+def id_of(value):
+    if value is None:
+        return 1_000_000_000
+    if not isinstance(value, Object):
+        unsupported("only an object of a class has an `id` here")
+    return serial(value) + 1_000_000_000
+
+def hash_of_object(value):
+    if not isinstance(value, OwnHash):
+        unsupported("the `hash` of this object would show how CPython hashes its parts")
+    return HashOfWhole(value.__hash__())
+
 # An exception has no serial number, so this looks whether both lose their arguments.
 def is_same_exception(a, b):
     arguments = a.args
@@ -31,23 +44,3 @@ def is_same_number(a, b):
     if a == b and not -5 <= a <= 256:
         fail "two equal numbers may or may not be one object: write `==`"
     return a == b
-
-# Python's `deepcopy` keeps what is shared inside a value shared. Ours would not, so it fails there.
-def unshared(parts):
-    if isEmpty(parts):
-        return None
-    first = read(parts)
-    if not isinstance(first, HoldsCells):
-        return None
-    if isinstance(first, Cell):
-        sizes = [len(part) + 1 for part in parts]
-        for part in parts:
-            resize(part, 1)
-        if [len(part) for part in parts] != sizes:
-            fail "deepcopy cannot copy a value that holds one container twice"
-        for part in parts:
-            resize(part, -1)
-    return unshared([inner for part in parts for inner in _contents(part)])
-
-def _contents(part):
-    return part.values() if isinstance(part, dict) else part

@@ -1,16 +1,21 @@
-# Iterators that are as lazy as Python's. Each is two closures, which share its state.
-import builtins, list
+# Iterators that are as lazy as Python's. Each is three closures, which share its state.
+import builtins, exceptions, list
 
-# One moves on and says whether there was another element. The other gives that element.
-enum Iterator[A, C] = Iterator(A, C)
+# The first moves on and says whether there was another element. The second gives that element, and
+# the third what a generator has just returned.
+enum Iterator[A, C, R] = Iterator(A, C, R)
 
 def moves_on(iterator):
     match iterator:
-        case Iterator(advance, _): return advance()
+        case Iterator(advance, _, _): return advance()
 
 def current(iterator):
     match iterator:
-        case Iterator(_, element): return element()
+        case Iterator(_, element, _): return element()
+
+def returned(iterator):
+    match iterator:
+        case Iterator(_, _, result): return result()
 
 # `step` gives a list of the next element, or an empty one. It is not asked again after that.
 def stepping(step):
@@ -23,7 +28,19 @@ def stepping(step):
             is_over = isEmpty(held)
         return not is_over
 
-    return Iterator(advance, lambda: read(held))
+    return Iterator(advance, lambda: read(held), lambda: None)
+
+# Only whoever first finds a generator at its end gets its result.
+def returning(source, result):
+    is_over, was_over = false, false
+
+    def advance():
+        nonlocal is_over, was_over
+        was_over = is_over
+        is_over = not moves_on(source)
+        return not is_over
+
+    return Iterator(advance, lambda: current(source), lambda: None if was_over else result())
 
 def strictly_stepping(step):
     def guarded():
@@ -86,7 +103,11 @@ def _of_object(items):
     if not hasattr(items, "__iter__"):
         return over([*items]) if isinstance(items, tuple) else _by_position(items)
     source = items.__iter__()
-    return _by_next(source) if isinstance(source, Object) else over(source)
+    if isinstance(source, Object):
+        return _by_next(source)
+    if not isinstance(source, Iterator):
+        raise type_error("`__iter__` has to give an iterator")
+    return source
 
 def _by_next(source):
     def step():

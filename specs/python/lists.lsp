@@ -150,9 +150,6 @@ def remove(xs, item):
             return Delete(xs, i)
     raise ValueError("list.remove(x): x not in list")
 
-def rotated(xs, n=1):
-    return xs[-(n % len(xs)) :] + xs[: -(n % len(xs))] if xs else xs
-
 def loop_start(items):
     return 0
 

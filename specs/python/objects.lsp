@@ -1,16 +1,26 @@
 # What Python gives a class: its defaults, and the methods of dataclasses, named tuples and enums.
-import builtins, lists
+import builtins, exceptions, lists
 
 def text_of(self):
-    return self.__str__() if hasattr(self, "__str__") else representation(self)
+    return self.__str__() + "" if hasattr(self, "__str__") else representation(self)
 
 def representation(self):
     if hasattr(self, "__repr__"):
-        return self.__repr__()
+        return self.__repr__() + ""
     unsupported("an object without `__repr__` prints its address")
 
 def contains(self, wanted):
     return any((isinstance(item, Object) and item is wanted) or item == wanted for item in self)
+
+def own_length(answer):
+    if answer < 0:
+        raise ValueError("__len__() should return >= 0")
+    return AtLeastZero(answer)
+
+def own_truth(answer):
+    if not isinstance(answer, bool):
+        raise type_error("`__bool__` has to give a `bool`")
+    return answer
 
 def unhashable(self):
     unsupported("an object that has `__eq__` and no `__hash__` cannot be a key")
@@ -76,6 +86,12 @@ def member_text(self):
 
 def member_repr(self):
     return "<" + member_text(self) + ": " + repr(self.value) + ">"
+
+def distinct_members(members):
+    for i, each in enumerate(members):
+        if any(other.value == each.value for other in members[:i]):
+            fail "two members of an `Enum` turn out to have one value: write the values out"
+    return members
 
 def member_of_value(members, value):
     for each in members:

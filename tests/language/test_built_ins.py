@@ -23,7 +23,7 @@ CASES = r"""
 array_in :: list[bool] :: xs.append(n) ;; [i in xs, m in xs, 0.5 in xs]
 ascending :: list[int] :: [k for k in {1, 0, 2} if k != i]
 is resize :: list[bool] :: a = xs if i else ys ;; b = d if j else e ;; [a is xs, b is e]
-unshared :: list[list[int]] :: a = [xs, ys] ;; b = deepcopy(a) ;; b[0].pop() ;; xs.pop() ;; a + b
+nested_copy :: list[list[int]] :: a = [xs, ys] ;; b = deepcopy(a) ;; b[0].pop() ;; xs.pop() ;; a + b
 item_or_default :: list[int] :: a = defaultdict(lambda: n) ;; a[j] = m ;; [a[i], len(a)]
 wrong_type :: int :: a = s if i else n ;; a + 1
 lazy_iter next_of_iterator drained :: list[int] :: a = iter(xs) ;; [next(a, n), *a]
@@ -289,11 +289,20 @@ OF_PROGRAMS |= {"divisor of /", "divisor of //", "divisor of %", "lazy generator
 OF_PROGRAMS |= {"lazy strict generator", "lazy own iter", "lazy functools.reduce"}
 OF_PROGRAMS |= {"lazy closing", "lazy .issuperset", "lazy .isdisjoint"}
 OF_PROGRAMS |= {"unworded type error", "only keywords", "keyword"}
-OF_PROGRAMS |= {"any power", "log down", "log up", "nested ==", "nested <", "same number"}
+OF_PROGRAMS |= {
+    "any power",
+    "log down",
+    "log up",
+    "root nearest",
+    "nested ==",
+    "nested <",
+    "same number",
+}
 OF_PROGRAMS |= {"positive", "by object", "with attributes", "lazy iter/2", "other items"}
 OF_PROGRAMS |= {"argument count", "same exception", "float or infinity"}
 OF_PROGRAMS |= {"slice", ".indices", "collections.ChainMap", ".new_child"}
 OF_PROGRAMS |= {"string.capwords", "sys.setrecursionlimit"}
+OF_PROGRAMS |= {"own length", "own truth", "distinct members", "lazy returning", "returned", "id"}
 OF_PROGRAMS |= {"object in", "member of value", "imported", "exported"}
 OF_PROGRAMS |= {
     f"{n} or {e}Error" for n in ("present", "wrong type") for e in ("Type", "Attribute")

@@ -186,6 +186,25 @@ def test_a_refused_form_is_not_taken_for_a_wrong_type(tmp_path):
         check_program(path)
 
 
+def test_a_class_whose_making_would_run_code_stops_what_depends_on_it(tmp_path):
+    (path := tmp_path / "hooks.py").write_text(
+        "made = []\nclass A:\n    def __init_subclass__(cls): made.append(1)\nclass B(A): pass\n"
+        "def f() -> int: return len(made)\n"
+    )
+    with pytest.raises(lspdsl.SpecError, match="__init_subclass__"):
+        check_program(path)
+
+
+def test_computed_members_of_an_enum_are_never_taken_to_differ(tmp_path):
+    (path := tmp_path / "program.py").write_text(
+        "from enum import Enum\nclass E(Enum):\n    A = 1 + 1\n    B = 2\n"
+        "def f() -> int: return len(E)\n"
+    )
+    task = next(each for each in check_program(path).own[0].tasks if each.signature.is_public)
+    with pytest.raises(lspdsl.RunError):
+        Executor(REFERENCE_LIMITS).call(task, [])
+
+
 def test_a_function_that_cannot_be_built_stops_no_other(bank):
     ((name, fault),) = check_program(bank).skipped
     assert name == "statement" and "`print`" in fault.title

@@ -177,10 +177,10 @@ def test_the_networks_agree_and_the_lowering_is_proved(project):
     assert {task["lowering"] for task in tasks.values()} == {Verdict.PROVED.value}
 
 
-def test_a_deep_copy_of_shared_rows_fails_and_gives_no_wrong_answer(project):
+def test_a_deep_copy_keeps_its_rows_shared(project):
     project.write(as_spec(source_of("g = deepcopy([xs] * 2)\ng[0].pop()\nreturn str(g)")))
     loaded = load_project(project.specs)
-    assert in_lspdsl(loaded, on_the_spec(loaded), "f", ARGUMENTS) == "fails"
+    assert in_lspdsl(loaded, on_the_spec(loaded), "f", ARGUMENTS) == "[[3, 1, 4], [3, 1, 4]]"
 
 
 @pytest.mark.parametrize(

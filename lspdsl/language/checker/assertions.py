@@ -27,9 +27,7 @@ def _example(context: Context, node: ast.Example, function: Function) -> tast.Ex
             raise SpecError.at(subject.span, ALWAYS_TRUE, "compare it with `==`")
         return tast.Example(node.span, setup, (conditions.condition(context, subject).node,))
     call = nodes_of(expressions.several(context, subject, ()))
-    message = outcome.message.span.text[1:-1] if outcome.message else None
-    if isinstance(outcome.message, ast.Text):
-        message = outcome.message.text
+    message = ast.text_of(outcome.message) if outcome.message else None
     return tast.Example(node.span, setup, call, fails=True, message=message)
 
 

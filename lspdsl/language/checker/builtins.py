@@ -1,6 +1,6 @@
 """Checks a call of the prelude: the first operand's type picks the library task."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from lspdsl.core.symbols import BOOL, NOTHING
@@ -50,7 +50,14 @@ from lspdsl.language.checker.descriptions import describe, not_a_list
 from lspdsl.language.checker.dispatch import is_mixed, split
 from lspdsl.language.checker.invocation import values
 from lspdsl.language.checker.layout import ObjectType, has_objects, is_drawn_from
-from lspdsl.language.checker.misuse import MisuseError, NoAttributeError, error_for, raised_by
+from lspdsl.language.checker.misuse import (
+    MisuseError,
+    NoAttributeError,
+    check_method,
+    error_for,
+    python_type,
+    raised_by,
+)
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import dms_call
 from lspdsl.language.checker.subtyping import counter, fits, is_counter, join, number_rank
@@ -58,6 +65,7 @@ from lspdsl.language.checker.unions import kind_of
 from lspdsl.language.desugar.nodes import by_position
 from lspdsl.language.syntax import ast
 
+_NUMBERS = {"Nat", "Int", "Ratio", "Extended"}
 _NAMES = {
     "[]": "a subscript",
     "[]=": "changing an element",
@@ -109,7 +117,9 @@ def call_builtin(
     if special and arguments and has_objects(arguments[0].type):
         owner, *others = not_none(context, arguments[0], raised_by(name)), *arguments[1:]
         if objects.defines(owner, special):
-            return objects.call_method(context, span, owner, special, [*map(Checked.of, others)])
+            answer = objects.call_method(context, span, owner, special, [*map(Checked.of, others)])
+            is_in_doubt = name == "len" and number_rank(answer.type) != 0
+            return call_builtin(context, span, "own length", [answer]) if is_in_doubt else answer
     if is_lazy and prelude.entry(f"lazy {name}", len(arguments)):
         name = f"lazy {name}"
     entry = prelude.entry(name, len(arguments))
@@ -166,7 +176,7 @@ def call_builtin(
             return first
         family, first = _dispatched(context, name, entry, first)
         arguments = [first, *arguments[1:]]
-        _check_list_or_deque(context, span, name, arguments)
+        _check_kinds(context, span, name, entry, arguments, keywords)
         if entry.changes and class_name(first.type) == "frozenset":
             raise SpecError.at(span, "a `frozenset` cannot be changed", "make it a `set`")
     if family not in entry.tasks:
@@ -191,26 +201,25 @@ def call_builtin(
     return _viewed(context, result, entry, class_name(first.type) if first else "")
 
 
-def _check_list_or_deque(
-    context: Context, span: Span, name: str, arguments: Sequence[Typed]
+def _check_kinds(
+    context: Context,
+    span: Span,
+    name: str,
+    entry: prelude.Entry,
+    arguments: Sequence[Typed],
+    keywords: Iterable[ast.Keyword],
 ) -> None:
-    """They are held alike. In a spec, a list has a deque's methods, as a task's `deque` is one."""
-    kind = "" if context.module.is_library else class_name(arguments[0].type)
-    is_for_lists = name.startswith(("[a:", "[:", "del [a:", "heapq.heap", ".sort"))
-    if kind == "deque" and (is_for_lists or (name == ".pop" and arguments[1:])):
+    """One task serves the containers that are held alike, and so takes more than Python does."""
+    kind = class_name(arguments[0].type)
+    if context.module.is_library:
+        return
+    if kind == "deque" and entry.is_not_for_deques:
         error = NoAttributeError if name == ".sort" else MisuseError
-        raise error.at(
-            span,
-            f"{_in_words(name)} is for a list here, and not a `deque`",
-            "put `list(...)` around it",
-        )
-    if (
-        kind == "list"
-        and span.source.is_python
-        and name.endswith(("left", ".rotate"))
-        and name[0] == "."
-    ):
-        raise NoAttributeError.at(span, f"a list has no method `{name[1:]}`", "make it a `deque`")
+        title = f"{_in_words(name)} is for a list here, and not a `deque`"
+        raise error.at(span, title, "put `list(...)` around it")
+    if kind and name.startswith(".") and span.source.is_python:
+        kinds = [class_name(content_in(each.type)) for each in arguments]
+        check_method(span, name[1:], kinds, [each.name for each in keywords])
 
 
 def _in_words(name: str) -> str:
@@ -262,6 +271,8 @@ def _dispatched(
         title = f"{_in_words(name)} cannot take {describe(first.type)}"
         method = name[1:] if name.startswith(".") else entry.special
         error = error_for(first.type, method, is_special=not name.startswith("."))
+        if _NUMBERS.issuperset(entry.tasks) and name[0] != "." and python_type(kind_of(first.type)):
+            error = MisuseError
         raise error.at(first.span, title, f"it is for: {kinds}")
     if (family == "str" or family.endswith("List")) and not is_container(first.type):
         whole = join(

@@ -16,6 +16,7 @@ from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.dispatch import is_mixed, split
 from lspdsl.language.checker.invocation import function_in
 from lspdsl.language.checker.layout import ObjectType, part, record_enum
+from lspdsl.language.checker.misuse import python_type
 from lspdsl.language.checker.unions import is_closure, kind_of
 from lspdsl.language.desugar.nodes import SERIAL, Shared
 from lspdsl.language.syntax import ast
@@ -56,6 +57,18 @@ def type_name(context: Context, span: Span, value: Typed) -> Typed:
     if name in ("", "iterator") or is_closure(value.type):
         raise SpecError.at(span, f"Python has no name for {describe(value.type)}", "write it out")
     return opaque(records.after(value.node, context.value(ast.Text(span, name)).node))
+
+
+def type_text(context: Context, span: Span, value: Typed) -> Typed:
+    """`str(type(value))`"""
+    if mixed := split(context, span, [value], partial(type_text, context, span), is_mixed):
+        return mixed
+    if value.type == NOTHING:
+        return value
+    if not (found := type(None) if is_optional(value.type) else python_type(kind_of(value.type))):
+        title = "Python prints this class with the name of its module, which depends on the run"
+        raise SpecError.at(span, title, "write `type(x).__name__`")
+    return opaque(records.after(value.node, context.value(ast.Text(span, str(found))).node))
 
 
 def factory_name(context: Context, value: Typed) -> Typed:

@@ -1,13 +1,11 @@
-"""Checks comparisons, `in`, `is`, and the truth of a value."""
+"""Checks comparisons, and `is`."""
 
 from collections.abc import Sequence
 from functools import partial
 from typing import cast
 
-from lspdsl.core.symbols import BOOL, FALSE, NOTHING, TRUE, Symbol, SymbolSet, truth
+from lspdsl.core.symbols import BOOL, NOTHING, SymbolSet
 from lspdsl.core.types import (
-    DIGITS,
-    NAT,
     NONE,
     NUMBER_TYPES,
     SOME,
@@ -31,12 +29,9 @@ from lspdsl.language.checker.calls import as_one, call_task
 from lspdsl.language.checker.cells import class_of
 from lspdsl.language.checker.containers import (
     content_in,
-    element_type,
-    is_array,
     is_changeable,
     is_character,
     is_container,
-    is_iterator,
     is_shared,
     is_structure,
     is_table,
@@ -44,7 +39,6 @@ from lspdsl.language.checker.containers import (
     linked,
     plain,
     view_of,
-    with_view,
 )
 from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.conversions import (
@@ -53,7 +47,6 @@ from lspdsl.language.checker.conversions import (
     loaded,
     not_none,
     present,
-    unwrapped,
     working,
     wrong_type,
 )
@@ -63,10 +56,16 @@ from lspdsl.language.checker.invocation import function_in
 from lspdsl.language.checker.layout import ObjectType, has_objects, is_named_tuple
 from lspdsl.language.checker.misuse import MisuseError
 from lspdsl.language.checker.operators import as_number, on_symbols, one_kind, refuse_bare_digits
-from lspdsl.language.checker.range_test import narrow, retyped
+from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import after, field, is_member, shared
 from lspdsl.language.checker.sharing import share
-from lspdsl.language.checker.subtyping import fits, join, join_all, number_rank
+from lspdsl.language.checker.subtyping import fits, join, number_rank
+from lspdsl.language.checker.truth import (
+    as_condition,
+    constant_truth,
+    negated,
+    settled,
+)
 from lspdsl.language.checker.unions import is_closure, is_tagged, kind_of
 
 _COMPARABLE_KINDS = (
@@ -90,63 +89,6 @@ _ORDERS = {
     "==": ("Equal",),
     "!=": ("Less", "Greater"),
 }
-
-
-def constant_truth(span: Span, holds: bool) -> Typed:
-    return opaque(tast.Constant(span, BOOL, truth(holds)))
-
-
-def known_truth(typed: Typed) -> bool | None:
-    """What the types alone say of a condition. The side that it rules out is not checked."""
-    return typed.node.value == TRUE if isinstance(typed.node, tast.Constant) else None
-
-
-def settled(evaluated: Typed, span: Span, holds: bool) -> Typed:
-    return opaque(after(evaluated.node, constant_truth(span, holds).node))
-
-
-def negated(span: Span, condition: Typed) -> Typed:
-    return on_symbols(span, BOOL, "not", condition)
-
-
-def as_condition(context: Context, typed: Typed) -> Typed:
-    """Python's truth: zero, `None` and whatever is empty are false."""
-    for method in "__bool__", "__len__":
-        if objects.defines(typed, method):
-            return as_condition(
-                context, objects.call_method(context, typed.span, typed, method, ())
-            )
-    typed = loaded(context, typed)
-    span, type_ = typed.span, typed.type
-    if type_ == NOTHING:
-        return Typed(typed.node, terms.unknown(BOOL))
-    if is_union(type_) and (
-        tagged := split(context, span, [typed], partial(as_condition, context))
-    ):
-        return tagged
-    if fits(type_, BOOL) or fits(narrow(context, typed).type, BOOL):
-        return typed
-    if isinstance(type_, SymbolSet) and not (type_ - BOOL).members:
-        if isinstance(typed.node, tast.Constant):
-            return constant_truth(span, typed.node.value != 0)
-        falsy = SymbolSet.of([0, FALSE])
-        node = tast.Membership(span, BOOL, typed.node, falsy)
-        return negated(span, Typed(node, terms.member_of(typed.term, falsy)))
-    if type_ == NAT or isinstance(type_, ListType):
-        is_empty = tast.DmsCall(span, BOOL, "isEmpty", (typed.node,), BOOL)
-        return negated(span, Typed(is_empty, terms.answer("isEmpty", [typed.term], BOOL)))
-    if isinstance(type_, ObjectType) or is_closure(type_) or is_iterator(type_):
-        return settled(typed, span, True)
-    if type_ == optional(NOTHING) or is_tuple(type_):
-        return settled(typed, span, is_tuple(type_) and bool(parts(type_)))
-    if is_optional(type_):
-        first, later = shared(context, typed.node)
-        inside = as_condition(context, opaque(field(later, SOME, 0)))
-        return opaque(tast.Logic(span, BOOL, "and", (is_member(first, SOME), inside.node)))
-    if type_ in NUMBER_TYPES or is_structure(type_):
-        return call_builtin(context, span, "truth", [typed])
-    hint = "compare it, or take it apart with `match`"
-    raise SpecError.at(span, f"a condition cannot be {describe(type_)}", hint)
 
 
 def identity(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
@@ -317,9 +259,9 @@ def comparison(context: Context, span: Span, name: str, left: Typed, right: Type
     if is_shared(plain(left.type), plain(right.type)):
         return _of_nested(context, span, name, left, right)
     if all(is_container(content_in(n.type)) or is_tuple(n.type) for n in (left, right)):
-        _refuse_unlike_parts(span, *(parts(content_in(side.type)) for side in (left, right)))
+        refuse_unlike_parts(span, *(parts(content_in(side.type)) for side in (left, right)))
     if holds_cells(left.type, right.type):
-        left, right = (_compared(context, side) for side in (left, right))
+        left, right = (as_compared(context, side) for side in (left, right))
     left, right = _as_character(left, right.type), _as_character(right, left.type)
     are_numbers = [number_rank(side.type) >= 0 for side in (left, right)]
     if (any(are_numbers) or not is_equality) and any(fits(s.type, BOOL) for s in (left, right)):
@@ -363,7 +305,7 @@ def _kinds(*sides: Typed) -> set[str]:
     return {kind_of(parts(n.type)[0] if is_optional(n.type) else n.type) for n in sides}
 
 
-def _are_alike(kinds: set[str]) -> bool:
+def are_alike(kinds: set[str]) -> bool:
     return len(kinds) == 1 or "" in kinds or any(kinds <= each for each in _COMPARABLE_KINDS)
 
 
@@ -373,7 +315,7 @@ def _are_unlike(left: Typed, right: Typed) -> bool:
     may_be_none = is_optional(left.type) and is_optional(right.type)
     has_digits = not left.span.source.is_python and mixes_views(left.type, right.type)
     is_core = kinds == {"str", "list"} or has_digits
-    return not (may_be_none or is_core or _are_alike(kinds))
+    return not (may_be_none or is_core or are_alike(kinds))
 
 
 def _equal_kinds(context: Context, span: Span, name: str, left: Typed, right: Typed) -> Typed:
@@ -385,12 +327,12 @@ def _equal_kinds(context: Context, span: Span, name: str, left: Typed, right: Ty
         )
     ):
         return mixed
-    if has_objects(left.type, right.type) or _are_alike(_kinds(left, right)):
+    if has_objects(left.type, right.type) or are_alike(_kinds(left, right)):
         return comparison(context, span, name, left, right)
     return constant_truth(span, name == "!=")
 
 
-def _refuse_unlike_parts(span: Span, ones: Sequence[Type], others: Sequence[Type]) -> None:
+def refuse_unlike_parts(span: Span, ones: Sequence[Type], others: Sequence[Type]) -> None:
     """Inside a value, a container is compared as its plain form, which has no flavour."""
     for one, other in zip(ones, others, strict=False):
         one, other = content_in(one), content_in(other)
@@ -399,10 +341,10 @@ def _refuse_unlike_parts(span: Span, ones: Sequence[Type], others: Sequence[Type
             title = f"{describe(one)} and {describe(other)} cannot be compared inside another value"
             raise SpecError.at(span, title, "compare them one by one")
         if is_structure(one) and is_structure(other) and not is_shared(plain(one), plain(other)):
-            _refuse_unlike_parts(span, parts(one), parts(other))
+            refuse_unlike_parts(span, parts(one), parts(other))
 
 
-def _compared(context: Context, side: Typed) -> Typed:
+def as_compared(context: Context, side: Typed) -> Typed:
     """Comparing two containers does not make them the same, so no cell takes part in it."""
     return copied(context, loaded(context, side))
 
@@ -419,7 +361,7 @@ def _as_character(text: Typed, other: Type) -> Typed:
 
 def _equality(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
     type_ = common_type(span, left, right)
-    _check_comparable(span, type_, is_equality=True)
+    check_comparable(span, type_, is_equality=True)
     if not (context.in_assertion or context.module.is_library):
         _refuse_text_and_list(span, left, right)
     for one, other in (left, right), (right, left):
@@ -455,7 +397,7 @@ def _refuse_text_and_list(span: Span, left: Typed, right: Typed) -> None:
 
 def _by_order(context: Context, span: Span, name: str, left: Typed, right: Typed) -> Typed:
     type_ = common_type(span, left, right)
-    _check_comparable(span, type_, name == "==")
+    check_comparable(span, type_, name == "==")
     if isinstance(type_, TypeVariable):
         # This body never runs: it is checked again for each type that it is used with.
         return Typed(tast.Variable(span, BOOL, ""), terms.unknown(BOOL))
@@ -503,7 +445,7 @@ def _check_ordered(span: Span, symbols: SymbolSet) -> None:
         raise SpecError.at(span, f"{describe(symbols)} has no order", hint)
 
 
-def _check_comparable(span: Span, type_: Type, is_equality: bool) -> None:
+def check_comparable(span: Span, type_: Type, is_equality: bool) -> None:
     if isinstance(type_, TypeVariable) and not type_.comparable:
         title = f"a `{type_}` can be passed on, never inspected"
         raise SpecError.at(span, title, f"to compare it, declare it as `{type_}: Comparable`")
@@ -521,69 +463,4 @@ def _check_comparable(span: Span, type_: Type, is_equality: bool) -> None:
     ):
         raise SpecError.at(span, f"{type_} has no order", "enums have `==` and `!=` only")
     for part in parts(type_):
-        _check_comparable(span, part, is_equality)
-
-
-def containment(context: Context, span: Span, item: Typed, items: Typed) -> Typed:
-    """`item in items`. Text in text is a search for the whole piece."""
-    if has_objects(items.type) and not is_tagged((items := not_none(context, items)).type):
-        if answer := objects.binary(context, span, item, items, "", "__contains__"):
-            return as_condition(context, answer)
-        return call_builtin(context, span, "object in", [items, item])
-    items, item = unwrapped(context, items), narrow(context, item)
-    if bottom := next((side for side in (item, items) if side.type == NOTHING), None):
-        return as_condition(context, bottom)
-    if is_union(items.type) and (
-        tagged := split(context, span, (item, items), partial(containment, context, span))
-    ):
-        return tagged
-    view = view_of(items.type)
-    if is_iterator(items.type):
-        return call_builtin(context, span, "in", [items, item])
-    if not is_table(items.type):
-        sides = item.type, *parts(items.type)
-        if is_shared(*map(plain, sides)) or (has_objects(*sides) and not join_all(sides)):
-            return call_builtin(context, span, "object in", [items, item])
-        _refuse_unlike_parts(span, [item.type], parts(items.type))
-        item, items = _compared(context, item), copied(context, items)
-    if not view and items.type != NAT:
-        title = f"`in` needs a list or a set of symbols, not {describe(items.type)}"
-        raise SpecError.at(items.span, title, "a set looks like `'a'..'z' | '_'`")
-    is_searched = is_union(item.type) and view == "str"
-    if is_searched and (
-        tagged := split(context, span, (item, items), partial(containment, context, span))
-    ):
-        return tagged
-    if isinstance(item.type, SymbolSet) and (symbols := _fixed_symbols(items)) is not None:
-        return membership(span, item, SymbolSet.of(symbols))
-    if is_table(items.type) or view == "dict":
-        return call_builtin(context, span, "in", [items, item])
-    whole: Type | None = DIGITS if items.type == NAT else items.type
-    if not is_container(items.type) and view:
-        whole = join(items.type, with_view(ListType(NOTHING), view), context.tags)
-    if whole is None:
-        title = f"the items of {items.span.quoted()} are not all of one type"
-        raise SpecError.at(items.span, title, "compare with each, and join the tests by `or`")
-    held, items = items, coerce(context, items, linked(whole))
-    items = retyped(items, ListType(element_type(whole), "List" if view == "str" else ""))
-    if view == "str" and not isinstance(item.type, SymbolSet):
-        item = unwrapped(context, item)
-        text = common_type(span, item, items)
-        return call_builtin(context, span, "text in", [coerce(context, item, linked(text)), items])
-    type_ = common_type(span, item, retyped(items, element_type(whole)))
-    _check_comparable(span, type_, is_equality=True)
-    item = retyped(coerce(context, item, type_), type_)
-    if is_array(held.type) and fits(element_type(held.type), type_):
-        return call_builtin(context, span, "array in", [item, held])
-    return call_builtin(context, span, "list in", [item, coerce(context, items, ListType(type_))])
-
-
-def _fixed_symbols(items: Typed) -> list[Symbol] | None:
-    """The elements of a literal list, tuple or set of symbols. A text of one character is one."""
-    value = tast.literal_value(items.node)
-    if isinstance(items.type, SymbolSet) or not isinstance(value, list):
-        return None if value is None or isinstance(value, list) else [value]
-    value = value[1:] if is_tuple(items.type) else value
-    if view_of(items.type) != "dict" and all(view_of(t) == "str" for t in parts(items.type)):
-        value = [item[0] if isinstance(item, list) and len(item) == 1 else item for item in value]
-    return None if any(isinstance(item, list) for item in value) else cast(list[Symbol], value)
+        check_comparable(span, part, is_equality)

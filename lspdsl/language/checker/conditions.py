@@ -17,10 +17,10 @@ from lspdsl.language.checker import (
     comparisons,
     records,
 )
-from lspdsl.language.checker.comparisons import as_condition, known_truth
 from lspdsl.language.checker.containers import (
     is_container,
 )
+from lspdsl.language.checker.containment import containment
 from lspdsl.language.checker.context import (
     Context,
     Typed,
@@ -35,6 +35,12 @@ from lspdsl.language.checker.records import shared
 from lspdsl.language.checker.remainders import as_symbol
 from lspdsl.language.checker.subtyping import changes_view, fits
 from lspdsl.language.checker.symbol_sets import is_symbol_set
+from lspdsl.language.checker.truth import (
+    as_condition,
+    constant_truth,
+    known_truth,
+    negated,
+)
 from lspdsl.language.syntax import ast
 
 
@@ -45,7 +51,7 @@ def condition(context: Context, node: ast.Node) -> Typed:
     typed = as_condition(context, context.value(node))
     is_the_compilers = isinstance(node, ast.Name) and node.text.startswith("%")
     if is_the_compilers and typed.term.operator == "constant":
-        return comparisons.constant_truth(node.span, typed.term.detail == TRUE)
+        return constant_truth(node.span, typed.term.detail == TRUE)
     return typed
 
 
@@ -126,7 +132,7 @@ def chain(context: Context, node: ast.Comparison) -> Typed:
                 raise SpecError.at(span, "`in` ends a chain of comparisons", "use `and`")
             if name.endswith("in"):
                 found = _containment(context, span, left, written)
-                links.append(found if name == "in" else comparisons.negated(span, found))
+                links.append(found if name == "in" else negated(span, found))
                 continue
             is_hinted = parts(left.type) and not changes_view(NAT, left.type) and left.type != NAT
             right = following = context.value(written, left.type if is_hinted else None)
@@ -135,7 +141,7 @@ def chain(context: Context, node: ast.Comparison) -> Typed:
                 right, following = Typed(first, right.term), Typed(later, right.term)
             if name.startswith("is"):
                 same = comparisons.identity(context, span, left, right)
-                links.append(same if name == "is" else comparisons.negated(span, same))
+                links.append(same if name == "is" else negated(span, same))
             else:
                 links.append(comparisons.comparison(context, span, name, left, right))
             context.scope, left = context.scope.where(links[-1].term), following
@@ -148,4 +154,4 @@ def _containment(context: Context, span: Span, item: Typed, written: ast.Node) -
     ):
         symbols = context.program.types.symbols(written, context.module, context.variables)
         return comparisons.membership(span, as_symbol(context, item), symbols)
-    return comparisons.containment(context, span, item, context.value(written))
+    return containment(context, span, item, context.value(written))

@@ -16,12 +16,14 @@ from lspdsl.core.types import LIBRARY_PREFIX, NAT, parts
 from lspdsl.language import prelude
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.builtins import call_builtin
-from lspdsl.language.checker.comparisons import as_condition
 from lspdsl.language.checker.containers import is_array, view_of
 from lspdsl.language.checker.context import Context, opaque
 from lspdsl.language.checker.conversions import items_of
 from lspdsl.language.checker.layout import holds_equality
 from lspdsl.language.checker.records import make_tuple
+from lspdsl.language.checker.truth import (
+    as_condition,
+)
 
 # The built-ins that list a container.
 _LISTINGS = "linked", ".values", ".items"

@@ -13,7 +13,7 @@ from lspdsl.errors import Span
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
 from lspdsl.language.checker.calls import as_one
-from lspdsl.language.checker.comparisons import common_type, comparison, negated
+from lspdsl.language.checker.comparisons import common_type, comparison
 from lspdsl.language.checker.containers import (
     is_structure,
     plain,
@@ -24,6 +24,9 @@ from lspdsl.language.checker.layout import has_objects
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import make_tuple
 from lspdsl.language.checker.subtyping import converts, fits
+from lspdsl.language.checker.truth import (
+    negated,
+)
 
 
 def sameness(

@@ -21,7 +21,6 @@ from lspdsl.language.analysis import terms
 from lspdsl.language.checker import (
     applications,
     calls,
-    comparisons,
     conditions,
     displays,
     invocation,
@@ -60,6 +59,9 @@ from lspdsl.language.checker.records import in_sequence, make_tuple
 from lspdsl.language.checker.remainders import as_symbol, note_remainder
 from lspdsl.language.checker.solver import Snapshot
 from lspdsl.language.checker.symbol_sets import is_symbol_set, listed
+from lspdsl.language.checker.truth import (
+    negated,
+)
 from lspdsl.language.desugar.idioms import is_lazy
 from lspdsl.language.desugar.nodes import Apply, Builtin, Closure, Invoke, Shared
 from lspdsl.language.names import find, unknown_name
@@ -91,7 +93,8 @@ def _raising(context: Context, node: ast.Node, error: MisuseError) -> Typed:
     if not (context.unit.is_caught and is_expected and is_strict):
         raise error
     try:
-        operands = [value(context, each).node for each in ast.children(node)]
+        written = (n.value if isinstance(n, ast.Keyword) else n for n in ast.children(node))
+        operands = [value(context, each).node for each in written]
     except SpecError:
         raise error from None
     return opaque(in_sequence(operands, wrong_type(context, node.span, error.raised)))
@@ -125,9 +128,7 @@ def _value(context: Context, node: ast.Node, expected: Type | None) -> Typed:
         case Builtin():
             return applications.builtin(context, node)
         case Closure():
-            return invocation.closure(
-                context, span, node.function, [*map(context.value, node.captured)]
-            )
+            return invocation.closure(context, span, node.function, _captured(context, node))
         case ast.Subscript(arguments=(ast.Slice() as bounds,)):
             items = value(context, node.value)
             written = bounds.start, bounds.stop, bounds.step
@@ -140,7 +141,7 @@ def _value(context: Context, node: ast.Node, expected: Type | None) -> Typed:
         case Shared():
             return sharing.read_variable(sharing.cell_of(context, node))
         case ast.Unary(operator="not"):
-            return comparisons.negated(span, conditions.condition(context, node.operand))
+            return negated(span, conditions.condition(context, node.operand))
         case ast.Unary():
             return operators.unary(context, span, node.operator, value(context, node.operand))
         case ast.Binary():
@@ -164,6 +165,18 @@ def _value(context: Context, node: ast.Node, expected: Type | None) -> Typed:
             raise SpecError([replace(node.fault, is_refusal=True)])
     hint = "a set of symbols goes after `in` or `case`, or in a type"
     raise SpecError.at(span, f"{span.quoted()} is not a value", hint)
+
+
+def _captured(context: Context, node: Closure) -> list[Typed]:
+    """A function keeps the defaults that it was made with, though its `def` may run again."""
+    function, given = node.function, list(map(context.value, node.captured))
+    defaults = {getattr(each.default, "text", "") for each in function.parameters}
+    return [
+        sharing.read_variable(each)
+        if function.parent and name in defaults and sharing.is_variable(each.type)
+        else each
+        for name, each in zip(function.captures, given, strict=True)
+    ]
 
 
 def several(context: Context, node: ast.Node, expected: Sequence[Type | None]) -> list[Typed]:
@@ -290,6 +303,8 @@ def element_of(items: Typed) -> Type:
 
 
 def bindable(name: ast.Node) -> str:
+    if isinstance(name, ast.Invalid):
+        raise SpecError([name.fault])
     if not isinstance(name, ast.Name) or "." in name.text:
         hint = "only a name, `xs[i]` or a tuple of those can stand here"
         raise SpecError.at(name.span, f"{name.span.quoted()} cannot be bound", hint)

@@ -100,9 +100,7 @@ def call(
             is_text = name == "iter" and view_of(listed.type) == "str"
             return retyped(listed, ListType(element_type(listed.type), "")) if is_text else listed
         case "lazy iter", [items]:
-            each_kind = partial(context.program.builtin, context, name)
-            items = not_none(context, items)
-            return split(context, span, [items], each_kind) or each_kind(items)
+            return subscripts.lazy_iterator(context, not_none(context, items))
         case "whole", [number]:
             return _whole(context, number)
         case "at least zero", [number] if number_rank(narrow(context, number).type) == 0:
@@ -130,6 +128,8 @@ def call(
             return objects.serial(context, span, value)
         case "type name", [value]:
             return classes.type_name(context, span, value)
+        case "type text", [value]:
+            return classes.type_text(context, span, value)
         case "factory name", [value]:
             return classes.factory_name(context, value)
         case "match argument", [value, Typed(node=tast.Constant(value=int(position)))]:

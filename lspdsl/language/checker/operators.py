@@ -229,7 +229,7 @@ def _arithmetic(
         isinstance(left.type, SymbolSet) and isinstance(right.type, SymbolSet)
     )
     type_ = NUMBER_TYPES[max(number_rank(side.type) for side in (left, right))]
-    if name in ("/", "//", "%") and (context.unit.is_caught or context.module.is_python):
+    if name in ("/", "//", "%") and (context.program.desugarer.catches or context.module.is_python):
         right = _divisor(context, name, coerce(context, right, RATIO) if type_ == RATIO else right)
     if name == "**":
         if not (of_power := _type_of_power(context, left, right, expected)):

@@ -24,13 +24,17 @@ from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker import invocation, records, sharing
 from lspdsl.language.checker.catching import attempt
-from lspdsl.language.checker.comparisons import as_condition, constant_truth, membership
+from lspdsl.language.checker.comparisons import membership
 from lspdsl.language.checker.containers import plain
 from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.conversions import not_none
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.layout import has_objects
 from lspdsl.language.checker.range_test import narrow
+from lspdsl.language.checker.truth import (
+    as_condition,
+    constant_truth,
+)
 from lspdsl.language.checker.unions import by_kind, is_tagged
 from lspdsl.language.desugar.exceptions import RAISED
 from lspdsl.language.desugar.nodes import LABEL, Builtin, Function, Rethrow, Throw

@@ -8,7 +8,6 @@ from collections.abc import Hashable, Sequence
 
 from lspdsl.core.symbols import NOTHING
 from lspdsl.core.types import (
-    ListType,
     Type,
     Variant,
     holds_cells,
@@ -39,7 +38,7 @@ from lspdsl.language.checker.conversions import coerce, copied, working
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.layout import ObjectType
 from lspdsl.language.checker.range_test import narrow
-from lspdsl.language.checker.records import after, dms_call, factory_of, make_tuple, shared
+from lspdsl.language.checker.records import dms_call, factory_of, make_tuple
 from lspdsl.language.checker.subtyping import join, number_rank, pythonic, widened, with_element
 from lspdsl.language.checker.unions import kind_of
 from lspdsl.language.desugar.nodes import Shared
@@ -163,12 +162,7 @@ def deep_copy(context: Context, value: Typed) -> Typed:
         raise SpecError.at(value.span, title, "make a list of it, or copy the rest")
     if context.program.heap.changed_sites is None or not is_shared(*parts(content_in(value.type))):
         return coerce(context, copied(context, value), value.type)
-    first, later = shared(context, value.node)
-    whole = tast.MakeList(value.span, ListType(value.type), (first,))
-    test = context.program.builtin(context, "unshared", opaque(whole))
-    return opaque(
-        after(test.node, coerce(context, copied(context, opaque(later)), value.type).node)
-    )
+    return coerce(context, context.program.builtin(context, "nested copy", value), value.type)
 
 
 def _has_unlike_parts(type_: Type) -> bool:
@@ -178,7 +172,7 @@ def _has_unlike_parts(type_: Type) -> bool:
         found = [content_in(each)] if is_cell(each) else parts(each) if is_structure(each) else ()
         inside += (part for part in found if part not in inside)
     return "defaultdict" in map(kind_of, inside) or any(
-        isinstance(each, ObjectType) or ((is_tuple(each) or is_union(each)) and is_shared(each))
+        isinstance(each, ObjectType) or (is_shared(each) and not is_changeable(content_in(each)))
         for each in inside
     )
 

@@ -26,7 +26,6 @@ from lspdsl.language.checker import bindings, conditions, expressions, loops, ra
 from lspdsl.language.checker.annotations import ClosureTooLargeError, TooLargeError
 from lspdsl.language.checker.branching import as_if, shown_by, tail_branches
 from lspdsl.language.checker.calls import as_one
-from lspdsl.language.checker.comparisons import known_truth
 from lspdsl.language.checker.containers import is_iterator, plain
 from lspdsl.language.checker.context import (
     Binding,
@@ -52,6 +51,9 @@ from lspdsl.language.checker.patterns import (
 )
 from lspdsl.language.checker.records import alternatives
 from lspdsl.language.checker.solver import TaskUnit
+from lspdsl.language.checker.truth import (
+    known_truth,
+)
 from lspdsl.language.desugar.nodes import (
     Apply,
     Builtin,

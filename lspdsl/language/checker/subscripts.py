@@ -50,13 +50,15 @@ from lspdsl.language.checker.subtyping import is_counter, join, number_rank
 
 def iterator_of(context: Context, items: Typed) -> Typed:
     """An object is gone through by its iterator. Any other value stays as it is."""
-    if is_union(items.type) and is_drawn_from(items.type):
-        each_kind = partial(context.program.builtin, context, "lazy iter")
-        return split(context, items.span, [items], each_kind) or items
     is_plain = is_named_tuple(items.type) and not defines(items, "__iter__")
-    if is_plain or not isinstance(items.type, ObjectType):
-        return items
-    return call_builtin(context, items.span, "lazy iter", [items])
+    is_object = isinstance(items.type, ObjectType) and not is_plain
+    is_drawn = is_object or (is_union(items.type) and is_drawn_from(items.type))
+    return lazy_iterator(context, items) if is_drawn else items
+
+
+def lazy_iterator(context: Context, items: Typed) -> Typed:
+    each_kind = partial(context.program.builtin, context, "lazy iter")
+    return split(context, items.span, [items], each_kind) or each_kind(items)
 
 
 def elements(context: Context, items: Typed, in_any_order: bool = False) -> Typed:
@@ -103,6 +105,12 @@ def element_at(context: Context, span: Span, items: Typed, index: Typed) -> Type
     if isinstance(index.type, ObjectType) and view_of(items.type) in SEQUENCES:
         return call_builtin(context, span, "by object", [items, index])
     if is_tuple(items.type) and (position := _fixed(index)) is not None:
+        if span.source.is_python and not -len(parts(items.type)) <= position < len(
+            parts(items.type)
+        ):
+            # A run may never get here with a tuple of this length.
+            missing = call_builtin(context, span, "[]", [opaque(make_tuple(span, [])), index])
+            return opaque(after(items.node, missing.node))
         return opaque(replace(_item(items, position, span), span=span))
     if items.type == NAT and not is_counter(items.type):
         items = coerce(context, items, DIGITS)

@@ -16,7 +16,7 @@ from lspdsl.core.types import (
 )
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
-from lspdsl.language.checker import comparisons, records
+from lspdsl.language.checker import records
 from lspdsl.language.checker.containers import (
     SEQUENCES,
     content_in,
@@ -36,9 +36,15 @@ from lspdsl.language.checker.layout import ObjectType, has_objects
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import is_member, shared
 from lspdsl.language.checker.subtyping import fits, number_rank
+from lspdsl.language.checker.truth import (
+    as_condition,
+    constant_truth,
+    known_truth,
+    settled,
+)
 from lspdsl.language.checker.unions import by_kind, is_closure, is_tagged, kind_of
 from lspdsl.language.desugar.idioms import is_exception
-from lspdsl.language.desugar.nodes import Class
+from lspdsl.language.desugar.nodes import Class, Invoke
 from lspdsl.language.syntax import ast
 
 # The Python types that a value of ours is an instance of.
@@ -53,6 +59,7 @@ _CELL_TESTS: dict[str, Callable[[Type], bool]] = {
     "View": is_view,
     "Dataclass": lambda type_: isinstance(type_, ObjectType) and type_.cls.is_dataclass,
     "Ordered": lambda type_: _is_ordered(type_),
+    "OwnHash": lambda type_: _has_its_own_hash(type_),
     "Extended": is_extended,
 }
 _PROTOCOLS = {
@@ -78,7 +85,7 @@ def is_instance(
     """With `is_exact` this is `type(value) is`, to which a `bool` is no `int`."""
     value = narrow(context, value) if value.type == NOTHING or not is_tagged(value.type) else value
     if value.type == NOTHING:
-        return comparisons.as_condition(context, value)
+        return as_condition(context, value)
     first, later = shared(context, value.node)
     asks_for_infinity = context.module.is_runtime and getattr(names[0], "text", "") == "Extended"
     if is_wrapper(value.type) and not asks_for_infinity:
@@ -87,12 +94,10 @@ def is_instance(
         )
         held = opaque(records.field(later, holder, 0))
         inside = held.type != NOTHING and is_instance(context, span, held, names, is_exact)
-        is_bare = _is_bare_one(
-            context, value.type, names, bool(inside and comparisons.known_truth(inside))
-        )
-        if not inside or comparisons.known_truth(inside) == is_bare:
-            return comparisons.settled(value, span, is_bare)
-        bare = comparisons.constant_truth(span, is_bare).node
+        is_bare = _is_bare_one(context, value.type, names, bool(inside and known_truth(inside)))
+        if not inside or known_truth(inside) == is_bare:
+            return settled(value, span, is_bare)
+        bare = constant_truth(span, is_bare).node
         return opaque(tast.Conditional(span, BOOL, is_member(first, holder), inside.node, bare))
     asks_for_number = any(
         getattr(n, "text", "") in (*_NUMBERS, "float", "Ratio", "Extended") for n in names
@@ -103,15 +108,15 @@ def is_instance(
     kinds = by_kind(value.type) if is_tagged(value.type) else {"": value.type}
     holds = [_is_of(context, each, names, is_exact) for each in kinds.values()]
     if len(set(holds)) == 1:
-        return comparisons.settled(value, span, holds[0])
-    answers = [comparisons.constant_truth(span, each).node for each in holds]
+        return settled(value, span, holds[0])
+    answers = [constant_truth(span, each).node for each in holds]
     return opaque(by_tag(first, answers, BOOL, later))
 
 
 def is_subclass(span: Span, cls: ast.Text | Class, names: Sequence[ast.Text | Class]) -> Typed:
     if not isinstance(cls, Class):
         raise SpecError.at(span, "`issubclass` takes a class of yours", "use `isinstance`")
-    return comparisons.constant_truth(span, any(_descends(cls, each, False) for each in names))
+    return constant_truth(span, any(_descends(cls, each, False) for each in names))
 
 
 def _is_bare_one(
@@ -159,6 +164,16 @@ def _is_ordered(type_: Type) -> bool:
     """Whether `<` puts any two values in their natural order."""
     is_loose = has_objects(type_) or is_mixed(type_) or view_of(type_) == "set"
     return not is_loose and all(map(_is_ordered, parts(type_)))
+
+
+def _has_its_own_hash(type_: Type) -> bool:
+    """Whether its `__hash__` works a number out without `hash`, which gives any number there."""
+    method = type_.cls.methods.get("__hash__") if isinstance(type_, ObjectType) else None
+    if not method or method.module.is_library:
+        return False
+    nodes = ast.walk(*(node for each in method.with_inner() for node in each.body))
+    names = (n.function.name if isinstance(n, Invoke) else getattr(n, "name", "") for n in nodes)
+    return not any(str(name).endswith(("any hash", "__hash__")) for name in names)
 
 
 def _descends(cls: Class, tested: ast.Text | Class, is_exact: bool) -> bool:

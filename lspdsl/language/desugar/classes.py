@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import cast
 
-from lspdsl.core.symbols import Member
-from lspdsl.errors import Span, SpecError
-from lspdsl.language.desugar import caching
+from lspdsl.errors import SpecError
+from lspdsl.language.desugar import enums
+from lspdsl.language.desugar.decorators import (
+    IDLE_DECORATORS,
+    ROLES,
+    active_decorators,
+    python_name,
+)
 from lspdsl.language.desugar.nodes import (
     SERIAL,
     Builtin,
@@ -18,78 +22,26 @@ from lspdsl.language.desugar.nodes import (
     Field,
     Function,
     Invoke,
-    Role,
     Throw,
     assign,
     when,
 )
 from lspdsl.language.desugar.scopes import Declarations, module_variable
 from lspdsl.language.modules import Module
-from lspdsl.language.names import find, unaliased
+from lspdsl.language.names import find
 from lspdsl.language.syntax import ast
 
-_ROLES: dict[str, Role] = {"staticmethod": "static", "classmethod": "class", "property": "property"}
-# These change nothing that a run can see.
-_IDLE_DECORATORS = ("abstractmethod", "wraps", "override", "final", "unique", "no_type_check")
 _IDLE_BASES = ("object", "ABC", "Generic", "Protocol", "Iterable", "Sized", "Container", "Hashable")
-_REFLECTIVE = {"__new__", "__del__", "__getattr__", "__getattribute__", "__setattr__"}
-_REFLECTIVE |= {"__delattr__", "__get__", "__set__", "__init_subclass__"}
-_REFLECTIVE |= {"_missing_", "_generate_next_value_", "__set_name__", "__instancecheck__"}
+_HOOKS = "__init_subclass__", "__set_name__"
+_REFLECTIVE = {"__new__", "__del__", "__getattr__", "__getattribute__", "__setattr__", *_HOOKS}
+_REFLECTIVE |= {"__delattr__", "__get__", "__set__", "__instancecheck__"}
+_REFLECTIVE |= {"_missing_", "_generate_next_value_"}
 # The layout of a program depends on whether a class has these.
 _NEEDED_EARLY = {"__init__", "__post_init__", "__eq__", "__hash__", "__next__", "__format__"}
 _ORDERS = ("lt", "le", "gt", "ge")
 _OF_INT_ENUMS = {name: name for name in (*_ORDERS, "eq", "add", "sub", "rsub", "mul", "mod")}
 _OF_INT_ENUMS |= {"radd": "add", "rmul": "mul", "str": "text", "bool": "truth"}
 _OF_INT_ENUMS |= dict.fromkeys(("int", "index", "hash"), "of")
-
-
-def python_name(module: Module, node: ast.Node) -> str:
-    """Of a decorator or a base: `Generic` for `typing.Generic[T]`. Nothing if it is the user's."""
-    name = node.value if isinstance(node, ast.Subscript) else getattr(node, "name", node)
-    if not isinstance(name, ast.Name) or find(
-        module, name, ["task", "class", "variable", "constant"]
-    ):
-        return ""
-    return unaliased(module, name.text).rpartition(".")[2]
-
-
-def active_decorators(module: Module, node: ast.Node) -> list[ast.Node]:
-    """Those that are called with the function, and give what its name stands for."""
-    written = [
-        each
-        for each in getattr(node, "decorators", ())
-        if python_name(module, each) not in (*_IDLE_DECORATORS, *_ROLES, "setter")
-        and not (isinstance(node, ast.Task) and caching.cache_size(node, each) is not None)
-    ]
-    return [_with_attributes(node.span), *written] if node in _given_attributes(module) else written
-
-
-@lru_cache(maxsize=256)
-def _given_attributes(module: Module) -> set[ast.Node]:
-    """The functions of the file that it stores an attribute in, as in `fib.calls = 0`."""
-    statements = [each for each in module.declarations if not isinstance(each, ast.Named)]
-    owners = _owners_in(statements)
-    functions = (each for each in module.declarations if isinstance(each, ast.Def))
-    return {each for each in functions if each.name.text in owners}
-
-
-def with_attributes(block: ast.Block) -> Iterator[ast.Node]:
-    """The same for the functions inside a function."""
-    for node in block:
-        if isinstance(node, ast.Def) and node.name.text in _owners_in(block):
-            node = replace(node, decorators=(_with_attributes(node.span), *node.decorators))
-        yield node
-
-
-def _owners_in(block: Sequence[ast.Node]) -> set[str]:
-    nodes = ast.walk(*block, skip=(ast.Task, ast.Class))
-    return {name.text.rpartition(".")[0] for node in nodes for name in ast.attributes_set_by(node)}
-
-
-def _with_attributes(span: Span) -> ast.Node:
-    function = ast.Name(span, "%function")
-    parameters = (ast.Parameter(span, function, None, None),)
-    return ast.Lambda(span, parameters, Builtin(span, "with attributes", (function,)))
 
 
 def declare(program: Declarations, module: Module, node: ast.Node) -> Class:
@@ -134,6 +86,15 @@ def write_constructor(cls: Class) -> None:
     function.body = (*steps, ast.Return(span, made))
 
 
+def names_in_hooks(cls: Class) -> list[ast.Name]:
+    """The names in those methods that Python calls as it makes another class."""
+    is_meta = any(python_name(cls.module, each) in ("type", "ABCMeta") for each in cls.node.bases)
+    methods = (each for each in cls.node.body if isinstance(each, ast.Def))
+    hooks = (each for each in methods if is_meta or each.name.text in _HOOKS)
+    names = (each for each in ast.walk(*hooks) if isinstance(each, ast.Name))
+    return [replace(each, text=each.text.partition(".")[0]) for each in names]
+
+
 def hides_arguments(constructor: Function, arguments: Sequence[ast.Node]) -> bool:
     """Whether an exception's `args` would be other than its required parameters."""
     cls = cast(Class, constructor.owner)
@@ -160,7 +121,7 @@ class _Reader:
         for base in node.bases:
             self._inherit(base)
         decorators = {python_name(self._module, each): each for each in node.decorators}
-        for name in decorators.keys() - {"dataclass", "total_ordering", *_IDLE_DECORATORS}:
+        for name in decorators.keys() - {"dataclass", "total_ordering", *IDLE_DECORATORS}:
             hint = "there are `@dataclass` and `@total_ordering`"
             raise SpecError.at(decorators[name].span, "a class cannot have this decorator", hint)
         has_fields = "dataclass" in decorators or (cls.kind == "tuple" and not cls.base)
@@ -303,7 +264,7 @@ class _Reader:
         function = self._program.declared(self._module, node)
         marks = [python_name(self._module, each) for each in node.decorators]
         function.name, function.owner = f"{cls.name}.{name}", cls
-        function.role = next((_ROLES[each] for each in marks if each in _ROLES), "method")
+        function.role = next((ROLES[each] for each in marks if each in ROLES), "method")
         function.is_abstract = "abstractmethod" in marks
         if node.parameters and function.role in ("method", "property"):
             cls.attributes += _attributes_set(node.parameters[0].name.text, node.body)
@@ -400,7 +361,7 @@ class _Reader:
             self._from_library(**{f"__{name}__": f"fields_{name}" for name in _ORDERS})
 
     def _enum(self, own: set[str]) -> None:
-        cls, span, members, values = self._cls, self._span, list[ast.Name](), list[object]()
+        cls = self._cls
         if "__init__" in own:
             cls.methods["_init_"] = cls.methods["__init__"]
             self._from_library(__init__="member_with_init")
@@ -409,29 +370,8 @@ class _Reader:
         if cls.is_int:
             special |= {f"__{name}__": f"number_{each}" for name, each in _OF_INT_ENUMS.items()}
         self._from_library(**{name: each for name, each in special.items() if name not in own})
-        for index, (name, value) in enumerate(cls.members):
-            if isinstance(value, Function | ClassName) or re.fullmatch(r"_.*_|_\w+__\w+", name):
-                continue
-            if isinstance(value, ast.Call) and python_name(self._module, value) == "auto":
-                value = ast.Literal(
-                    span, max((n for n in values if isinstance(n, int)), default=0) + 1
-                )
-            spelled = getattr(value, "symbol", getattr(value, "text", value.span.text))
-            if spelled in values:
-                raise SpecError.at(value.span, "two members have this value", "give each its own")
-            values.append(spelled)
-            members.append(ast.Name(span, name))
-            symbol = ast.Literal(span, Member(f"{self._module.id}.{cls.name}", name))
-            cls.members[index] = (
-                name,
-                Builtin(
-                    span, "new member", (ClassName(span, cls), symbol, ast.Text(span, name), value)
-                ),
-            )
-        cls.enum_members = [each.text for each in members]
-        pairs = (ast.Tuple(span, (ast.Text(span, each.text), each)) for each in members)
-        self._variable("%members", ast.List(span, tuple(members)))
-        self._variable("__members__", ast.Dict(span, tuple(pairs)))
+        for name, value in enums.make_members(cls).items():
+            self._variable(name, value)
 
 
 def _options(call: ast.Node) -> dict[str, bool]:

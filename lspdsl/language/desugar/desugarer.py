@@ -9,6 +9,7 @@ from typing import cast
 from lspdsl.errors import Diagnostic, Source, Span, SpecError
 from lspdsl.language.desugar import classes, entry_points
 from lspdsl.language.desugar.captures import lift, put_in_cells
+from lspdsl.language.desugar.decorators import active_decorators
 from lspdsl.language.desugar.idioms import is_exception, is_iterator
 from lspdsl.language.desugar.module_state import ModuleState
 from lspdsl.language.desugar.nodes import (
@@ -195,7 +196,7 @@ class Desugarer:
             self._variables[node] = (
                 node in self.findings.state or self._is_computed(module, node.value)
                 if isinstance(node, ast.Constant)
-                else bool(classes.active_decorators(module, node)) or _is_redefined(module, node)
+                else bool(active_decorators(module, node)) or _is_redefined(module, node)
             )
         return self._variables[node]
 
@@ -315,7 +316,7 @@ def _may_change_a_list(module: Module, node: ast.Node) -> bool:
         calls = (each for each in ast.walk(node) if isinstance(each, ast.Call | ast.MethodCall))
         return not all(isinstance(n, ast.Call) and find(module, n.name, ["member"]) for n in calls)
     if isinstance(node, ast.Task):
-        return bool(classes.active_decorators(module, node))
+        return bool(active_decorators(module, node))
     inert = ast.Named, ast.Example, ast.Inputs, ast.Import, ast.FromImport, ast.Invalid
     return isinstance(node, ast.Class) or not isinstance(node, inert)
 

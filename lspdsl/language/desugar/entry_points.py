@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
-from lspdsl.language.desugar.classes import active_decorators, python_name
+from lspdsl.language.desugar.decorators import active_decorators, python_name
 from lspdsl.language.desugar.nodes import Builtin, is_callable
 from lspdsl.language.desugar.scopes import Declarations
 from lspdsl.language.modules import Module

@@ -57,6 +57,8 @@ def spelled(span: Span, name: str, value: ast.Node) -> ast.Node:
         case Builtin(name="kept range", arguments=(Builtin(arguments=(*start, stop)),)):
             ends = (*start, stop) if start else (ast.Literal(span, 0), stop)
             return Builtin(span, "range text", ends)
+        case ast.Attribute(name="__class__"):
+            return Builtin(span, "type text", (value.value,))
     return Builtin(span, name, (value,))
 
 

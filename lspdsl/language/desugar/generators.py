@@ -55,6 +55,7 @@ class _Machine:
     def __init__(self, scope: Scope, live: set[Span]) -> None:
         self._scope, self._live, self._span = scope, live, scope.function.span
         self._state = scope.variable(self._span)
+        self._result: ast.Name | None = None
         self._count = 0
         self._pending = deque[tuple[str, ast.Block, str, _Exits]]()
 
@@ -64,8 +65,8 @@ class _Machine:
         while self._pending:
             name, block, then, exits = self._pending.popleft()
             # A generator that raises is over.
-            made = self._go_to(_OVER), *self._caught(self._block(block, then, exits), exits)
-            arms.append(ast.Arm(span, is_label(self._state, name), made))
+            steps = self._go_to(_OVER), *self._caught(self._block(block, then, exits), exits)
+            arms.append(ast.Arm(span, is_label(self._state, name), steps))
         # A temporary that two blocks use has to outlast a call.
         names = ({n.text for n in ast.walk(arm) if isinstance(n, ast.Name)} for arm in arms)
         uses = Counter(name for each in names for name in each if name.startswith("%t"))
@@ -73,7 +74,12 @@ class _Machine:
         dispatch = ast.If(span, tuple(arms), (ast.Return(span, ast.List(span, ())),))
         loop = ast.While(span, ast.Literal(span, TRUE), (dispatch,))
         step = outlined(function, function.name, ast.Node(span), (loop,))
-        return start, ast.Return(span, Builtin(span, maker, (step,)))
+        made: ast.Node = Builtin(span, maker, (step,))
+        if not self._result:
+            return start, ast.Return(span, made)
+        result = outlined(function, "result", ast.Node(span), (ast.Return(span, self._result),))
+        made = Builtin(span, "lazy returning", (made, result))
+        return start, assign(self._result, Builtin(span, "None")), ast.Return(span, made)
 
     def _label(self, block: ast.Block, then: str, exits: _Exits) -> str:
         self._pending.append((name := self._new_label(), block, then, exits))
@@ -96,7 +102,7 @@ class _Machine:
     def _block(self, block: ast.Block, then: str, exits: _Exits) -> ast.Block:
         """The statements up to the first cut, and what goes on from there."""
         cut = next((n for n, each in enumerate(block) if _needs_a_cut(each)), len(block))
-        plain = tuple(map(_returning_nothing, block[:cut]))
+        plain = tuple(map(self._ending, block[:cut]))
         if cut == len(block):
             return *plain, self._go_to(then)
         rest = block[cut + 1 :]
@@ -105,6 +111,16 @@ class _Machine:
         if rest:
             self._pending.append((after, rest, then, exits))
         return *plain, *made
+
+    def _ending(self, node: ast.Node) -> ast.Node:
+        """A `return` gives no item. Its value is kept for a `yield from`."""
+        if not isinstance(node, ast.Return):
+            return ast.with_blocks(node, lambda _, part: tuple(map(self._ending, part)))
+        span, kept = node.span, list[ast.Node]()
+        if node.value and getattr(node.value, "name", "") != "None":
+            self._result = self._result or self._scope.variable(span)
+            kept.append(assign(self._result, node.value))
+        return ast.Return(span, Let(span, tuple(kept), ast.List(span, ())))
 
     def _statement(self, node: ast.Node, after: str, exits: _Exits) -> Iterator[ast.Node]:
         match node:
@@ -174,11 +190,3 @@ def _needs_a_cut(node: ast.Node, is_in_loop: bool = False) -> bool:
         for name, block in ast.blocks_of(node)
         for each in block
     )
-
-
-def _returning_nothing(node: ast.Node) -> ast.Node:
-    if not isinstance(node, ast.Return):
-        return ast.with_blocks(node, lambda _, part: tuple(map(_returning_nothing, part)))
-    span, nothing = node.span, ast.List(node.span, ())
-    dropped = (assign(ast.Name(span, "_"), node.value),) if node.value else ()
-    return ast.Return(span, Let(span, dropped, nothing))

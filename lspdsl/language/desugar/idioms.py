@@ -38,7 +38,6 @@ _REFLECTION = {
     "locals",
     "eval",
     "exec",
-    "id",
 }
 _OPERATORS = {"add": "+", "concat": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//"}
 _OPERATORS |= {"mod": "%", "pow": "**", "xor": "^", "and_": "&", "or_": "|"}
@@ -51,7 +50,7 @@ _OTHER_OPERATORS = "contains", "getitem", "truth", "abs", "itemgetter", "attrget
 _FOLDS = "math.gcd", "math.lcm", "itertools.chain", ".union", ".intersection", ".difference"
 _TAKE_NAMED_ITEMS = "dict", "collections.Counter", "collections.OrderedDict", ".update"
 VIEWS = ".keys", ".values", ".items"
-_ROUNDINGS = {"int": "down", "math.floor": "down", "math.ceil": "up"}
+_ROUNDINGS = {"int": "down", "math.floor": "down", "math.ceil": "up", "round": "nearest"}
 _BASES = {"log2": 2, "log10": 10}
 # The functions that are rewritten here, by what a spec may call them.
 FUNCTIONS = {
@@ -225,8 +224,7 @@ def as_lambda(
         return parameter
 
     def written(node: ast.Node) -> str:
-        text = node.text if isinstance(node, ast.Text) else getattr(node, "symbol", None)
-        if not isinstance(text, str):
+        if (text := ast.text_of(node)) is None:
             raise SpecError.at(node.span, "a name that is computed is reflection", "write it out")
         return text
 
@@ -293,7 +291,9 @@ def rewritten(call: Builtin) -> ast.Node:
         case "float", [ast.Text(text=text)] if text.lower().lstrip("+-") in ("inf", "infinity"):
             infinity = Builtin(span, "inf")
             return ast.Unary(span, "-", infinity) if text.startswith("-") else infinity
-        case _, [value] if name in _ROUNDINGS and (whole := _rounded(span, name, value)):
+        case _, [value] if (
+            not keywords and name in _ROUNDINGS and (whole := _rounded(span, name, value))
+        ):
             return whole
         case "pow", [base, exponent]:
             return ast.Binary(span, "**", base, exponent)
@@ -418,7 +418,7 @@ def _rounded(span: Span, function: str, value: ast.Node) -> ast.Node | None:
         case ast.Binary(operator="+", right=ast.Literal(symbol=int(n))) if n >= 0:
             whole = _rounded(span, function, value.left)
             return whole and replace(value, left=whole)
-        case Builtin(name=name, arguments=(number,)) if name in _BASES:
+        case Builtin(name=name, arguments=(number,)) if name in _BASES and function != "round":
             base = ast.Literal(span, _BASES[name])
             return Builtin(span, f"log {_ROUNDINGS[function]}", (number, base))
     square = _square_of(value)

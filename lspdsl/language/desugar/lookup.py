@@ -177,8 +177,8 @@ class Lookup:
                 layout = node.layout or ast.Text(node.span, node.format)
                 return self._formatted(node.span, node.value, node.conversion, layout)
             case ast.Yield() | ast.YieldFrom():
-                hint = "make it a statement; a generator is sent nothing"
-                return refused(node.span, "the value of a `yield` cannot be used", hint)
+                hint = "make it a statement, or write `result = yield from ...`"
+                return refused(node.span, "a `yield` cannot be part of an expression", hint)
             case Builtin(name="new member", arguments=(ClassName() as enum, *given)):
                 return Invoke(node.span, enum.cls.constructor, tuple(map(self.value, given)))
             case Builtin():
@@ -522,13 +522,20 @@ class Lookup:
         method, name = self.scope.function.root, node.method.name
         if not (method.owner and method.parameters):
             return refused(node.span, "`super()` belongs in a method", "name the class")
-        written = [each.span.text for each in cast(ast.Call, node.method.value).arguments]
-        if written not in ([], [method.owner.name, method.parameters[0].name.span.text]):
-            return refused(node.span, "`super` can start only from its own class", "name the base")
+        first = self.value(ast.Name(node.span, ast.as_written(method.parameters[0].name.text)))
+        match [*map(self.value, cast(ast.Call, node.method.value).arguments)]:
+            case []:
+                pass
+            case [start, ast.Name(text=own)] if _class_named(
+                start
+            ) is method.owner and own == getattr(first, "text", ""):
+                pass
+            case _:
+                title = "`super` can start only from its own class"
+                return refused(node.span, title, "name the base")
         inherited = method.owner.base and method.owner.base.methods.get(name)
         if inherited and is_read != (inherited.role == "property"):
             return refused(node.span, f"`{name}` is not used as its kind is", "name the base")
-        first = self.value(ast.Name(node.span, ast.as_written(method.parameters[0].name.text)))
         if not inherited:
             missing = refused(node.span, f"no base class has a method `{name}`", "remove the call")
             return Builtin(node.span, "None") if name == "__init__" else missing

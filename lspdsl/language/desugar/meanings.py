@@ -15,19 +15,9 @@ from lspdsl.language.syntax import ast
 
 # What `specs/python/` can call besides.
 _RUNTIME_CALLS = (
-    *("unordered", "resize", "loop_start", "loop_goes_on", "loop_place", "loop_item"),
-    *(
-        "serial",
-        "fields",
-        "field_names",
-        "in_flight",
-        "as_record",
-        "of_record",
-        "factory_name",
-        "path_in",
-        "twin_of",
-        "with_each_attribute",
-    ),
+    *("unordered", "resize", "loop_start", "loop_goes_on", "loop_place", "loop_item", "returned"),
+    *("serial", "fields", "field_names", "in_flight", "as_record", "of_record", "factory_name"),
+    *("path_in", "twin_of", "with_each_attribute"),
 )
 
 
@@ -99,9 +89,7 @@ class Meanings:
 
     def template(self, node: ast.Node) -> str | None:
         """The text of a literal, or of a name that stands for one."""
-        node = (isinstance(node, ast.Name) and self.only_value(node)) or node
-        text = node.text if isinstance(node, ast.Text) else getattr(node, "symbol", None)
-        return text if isinstance(text, str) else None
+        return ast.text_of((isinstance(node, ast.Name) and self.only_value(node)) or node)
 
     def failed_import(self, node: ast.Name) -> ast.Node | None:
         head = node.text.partition(".")[0]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from lspdsl.language.desugar import caching, classes, exceptions, generators, idioms, matching
+from lspdsl.language.desugar.decorators import active_decorators, with_attributes
 from lspdsl.language.desugar.lookup import Lookup
 from lspdsl.language.desugar.nodes import (
     ALWAYS_TRUE,
@@ -66,7 +67,7 @@ class Resolver:
                 outer = Scope(function, ChainMap(), map(str, count(1)))
                 if (cls := function.owner) and cls.source in self._local_classes:
                     outer.names[cls.name] = cls.constructor
-            body = tuple(_with_caches(tuple(classes.with_attributes(_body_of(function)))))
+            body = tuple(_with_caches(tuple(with_attributes(_body_of(function)))))
             self._lookup.scope = scope = outer.inside(function, body)
             function.parameters = tuple(
                 replace(each, name=scope.renamed(each.name)) for each in function.parameters
@@ -104,6 +105,15 @@ class Resolver:
             case ast.Assign(value=ast.Yield() as given):
                 yield from self._statement(ast.Evaluate(node.span, given))
                 yield from self._statement(replace(node, value=ast.Name(node.span, "None")))
+            case (
+                ast.Assign(value=ast.YieldFrom() as given)
+                | ast.Return(value=ast.YieldFrom() as given)
+            ):
+                source = scope.variable(node.span)
+                yield assign(source, Builtin(node.span, "lazy iter", (value(given.value),)))
+                yield from self._statement(ast.Evaluate(node.span, replace(given, value=source)))
+                result = Builtin(given.span, "returned", (source,))
+                yield from self._statement(replace(node, value=result))
             case ast.Assign(value=ast.Node() as given):
                 yield self._assignment(node, given)
             case ast.Update():
@@ -217,10 +227,12 @@ class Resolver:
         """Its attributes are variables of the module, which only its body knows by their names."""
         lookup, cls = self._lookup, self._program.class_of(self._outermost.module, node)
         outer = lookup.scope
-        if cls.fault and cls.node.decorators:
-            # What a decorator may change depends on this statement, and so cannot be built.
+        if cls.fault:
+            # What its decorators and hooks may change depends on this, and so cannot be built.
             made = self._decorated(cls.node, ast.Invalid(node.span, cls.fault))
-            yield ast.Evaluate(node.span, made)
+            reached = tuple(map(lookup.value, classes.names_in_hooks(cls)))
+            if reached or cls.node.decorators:
+                yield ast.Evaluate(node.span, Apply(node.span, made, reached))
         lookup.scope = replace(outer, names=outer.names.new_child(), is_class=True)
         self._outermost.locals.update(cls.variables.values())
         for name, member in () if cls.fault else cls.members:
@@ -263,7 +275,7 @@ class Resolver:
             yield ast.Invalid(node.span, cls.fault)
 
     def _decorated(self, node: ast.Node, function: ast.Node) -> ast.Node:
-        for decorator in reversed(classes.active_decorators(self._outermost.module, node)):
+        for decorator in reversed(active_decorators(self._outermost.module, node)):
             function = Apply(decorator.span, self._lookup.value(decorator), (function,))
         return function
 

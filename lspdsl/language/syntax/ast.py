@@ -598,6 +598,12 @@ def names_in(target: Node) -> list[Name]:
     return []
 
 
+def text_of(node: Node) -> str | None:
+    """Of a text literal, which may be a single character."""
+    text = node.text if isinstance(node, Text) else getattr(node, "symbol", None)
+    return text if isinstance(text, str) else None
+
+
 def as_written(name: str) -> str:
     """The compiler's own names start with `%`, and it renames an inner scope's `x` to `x%1`."""
     return name.partition("%")[0]

@@ -203,7 +203,7 @@ enumerate: {any: builtins.enumerated, lazy: true}
 float: {any: arithmetic.AsRatio}
 float/1: {str: strings.ParseRatio, Extended: infinity.as_ratio, any: arithmetic.AsRatio, special: __float__}
 frozenset: {any: sets.set_of, is: frozenset}
-hash: {Int: table.HashOfWhole, str: table.hash_of_text, Object: identity.hash_of_object}
+hash: {Int: table.HashOfWhole, Ratio: identity.HashOfFloat, str: table.hash_of_text, Object: identity.hash_of_object}
 id: {any: identity.id_of, keeps: 0}
 hex: {Int: strings.Hexadecimal}
 int: {any: arithmetic.whole}

@@ -12,7 +12,15 @@ import operator
 import re
 import string
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import (
+    Callable,
+    Generator,
+    Iterable,
+    Iterator,
+    Mapping,
+    MutableMapping,
+    Sequence,
+)
 from dataclasses import dataclass
 from fractions import Fraction
 from types import UnionType
@@ -74,9 +82,7 @@ _CLASSES: dict[str, type | tuple[type, ...]] = {
     "collections.OrderedDict": collections.OrderedDict,
     "collections.defaultdict": collections.defaultdict,
     "collections.deque": collections.deque,
-    "typing.Iterable": Iterable,
-    "typing.Iterator": Iterator,
-    "typing.Sequence": Sequence,
+    **{f"typing.{n.__name__}": n for n in (Iterable, Iterator, Mapping, MutableMapping, Sequence)},
 }
 # The work of these can be far more than the length of their arguments, so it is paid for first.
 _GROW_WITH_A_NUMBER = {"center", "ljust", "rjust", "zfill", "comb", "factorial", "perm", "product"}
@@ -277,8 +283,10 @@ class BuiltIns:
 
             A `__hash__` gets CPython's, with which an object finds the text that it equals.
             """
-            if not isinstance(value, str) or sys._getframe(2).f_code.co_name == "__hash__":
+            if sys._getframe(2).f_code.co_name == "__hash__":
                 return hash(value)
+            if not isinstance(value, str):
+                return hash(float(value) if isinstance(value, Fraction) else value)
             return sum(ord(c) * pow(100, n, _PRIME) for n, c in enumerate(value[::-1])) % _PRIME
 
         def power(base: Any, exponent: Any, modulus: Any = None) -> Any:

@@ -6,7 +6,7 @@ from copy import copy
 from fractions import Fraction
 from typing import Any
 
-from lspdsl.source.run import Run
+from lspdsl.source.run import Run, Undecided
 from lspdsl.source.values import is_own
 
 # A float keeps any decimal with this many digits.
@@ -26,6 +26,8 @@ def with_floats(run: Run, value: Any, outer: tuple[int, ...] = ()) -> Any:
     made_by_python = isinstance(value, tuple | BaseException) and not any(
         is_own(getattr(type(value), name)) for name in ("__repr__", "__str__")
     )
+    if is_own(value) and any(isinstance(each, Fraction) for each in _held_by(value)):
+        raise Undecided("the interpreter cannot print the floats in a subclass of a container")
     if id(value) in outer or (is_own(value) and not made_by_python):
         return value
 
@@ -54,3 +56,10 @@ def with_floats(run: Run, value: Any, outer: tuple[int, ...] = ()) -> Any:
         case ItemsView():
             return dict(each(value)).items()
     return value
+
+
+def _held_by(value: Any) -> list[Any]:
+    """Without calling the methods of a subclass."""
+    if isinstance(value, dict):
+        return [*dict.keys(value), *dict.values(value)]
+    return list.copy(value) if isinstance(value, list) else []

@@ -22,7 +22,7 @@ from lspdsl.source.values import Instance, Record, is_own
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor"
 _SPECIAL_WORDS = """
     init post_init new call repr str format bool hash eq ne lt le gt ge
-    len getitem setitem delitem contains iter next reversed
+    len getitem setitem delitem contains iter next reversed missing
     neg pos abs invert int float index round floor ceil trunc
     name doc class slots match_args all
 """
@@ -49,6 +49,7 @@ _ATTRIBUTES: dict[type, tuple[str, ...]] = {
 }
 _PLAIN_TYPES = type(None), bool, int, str, list, tuple, dict, collections.deque
 _MADE_BY_DATACLASS = ("__eq__", "__ge__", "__gt__", "__hash__", "__le__", "__lt__", "__repr__")
+_BASES = enum.Enum, enum.IntEnum, typing.NamedTuple, list, dict, collections.OrderedDict
 _ENUMS = enum.Enum, enum.EnumType, super
 _MODULES_OF_HINTS = "__future__", "collections.abc", "typing"
 
@@ -281,7 +282,7 @@ def _is_interface(base: Any) -> bool:
 
 def _can_be_extended(base: Any) -> bool:
     is_exception = isinstance(base, type) and issubclass(base, BaseException)
-    return is_exception or base in (enum.Enum, enum.IntEnum, typing.NamedTuple)
+    return is_exception or base in _BASES
 
 
 def _on_own(decorator: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -208,6 +208,14 @@ task RootDown(r: Ratio) -> Nat:
     root, _ = _RootAndRest(Abs(n))
     return root
 
+# The nearest number with 53 bits.
+task AsFloat(r: Ratio) -> Ratio:
+    exponent = BitLength(Numerator(r)) - BitLength(Denominator(r))
+    if not -1020 < exponent < 1023:
+        fail "a number is outside the range of a float"
+    scale = RatioPower(2, 53 - exponent if r < RatioPower(2, exponent) else 52 - exponent)
+    return Nearest(r * scale) / scale
+
 # No root of a whole number ends in a half.
 task RootNearest(n: Int) -> Nat:
     return (RootDown(4 * n) + 1) // 2

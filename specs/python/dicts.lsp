@@ -73,6 +73,8 @@ def cleared(d):
     return Empty()
 
 def updated(d, source):
+    if isinstance(source, Object) and isinstance(source, dict):
+        return updated(d, source._held_)
     if isinstance(source, Object) and hasattr(source, "keys"):
         return updated(d, [(key, source[key]) for key in source.keys()])
     for key, value in Items(source) if isinstance(source, dict) else source:

@@ -104,22 +104,14 @@ task _Figures(r: Ratio, places: Int) -> Text:
     scale = RatioPower(10, places)
     scaled = abs(r) * scale
     is_near_a_tie = abs(scaled - Floor(scaled) - 0.5) * 10**15 <= scaled
-    return IntToText(Nearest(_AsFloat(abs(r)) * scale if is_near_a_tie else scaled))
-
-# The nearest number with 53 bits.
-task _AsFloat(r: Ratio) -> Ratio:
-    exponent = BitLength(Numerator(r)) - BitLength(Denominator(r))
-    if not -1020 < exponent < 1023:
-        fail "a number is outside the range of a float, so it has no such format"
-    scale = RatioPower(2, 53 - exponent if r < RatioPower(2, exponent) else 52 - exponent)
-    return Nearest(r * scale) / scale
+    return IntToText(Nearest(AsFloat(abs(r)) * scale if is_near_a_tie else scaled))
 
 # This many figures, and the place of the first.
 task _Significant(r: Ratio, count: Int) -> (Text, Int):
     if r == 0:
         return "0" * count, 0
     # The float may lie just below a power of ten.
-    r = _AsFloat(abs(r)) if count > 15 else r
+    r = AsFloat(abs(r)) if count > 15 else r
     exponent: Int = Length(ToText(Abs(Numerator(r)))) - Length(ToText(Denominator(r)))
     exponent -= abs(r) < RatioPower(10, exponent)
     figures = _Figures(r, count - 1 - exponent)

@@ -1,6 +1,6 @@
 # Whether two containers are one. The machine compares nothing, so this changes the size that one
 # claims to have, looks whether the other's has changed too, and changes it back.
-import array, int, table
+import arithmetic, array, int, ratio, table
 
 task ArrayResized[T](a: Array[T], by: Int) -> Array[T]:
     match a:
@@ -25,6 +25,12 @@ def id_of(value):
     if not isinstance(value, Object):
         unsupported("only an object of a class has an `id` here")
     return serial(value) + 1_000_000_000
+
+# CPython takes the float's own value modulo 2 ** 61 - 1, where halving is a rotation of the bits.
+task HashOfFloat(r: Ratio) -> Int:
+    held = AsFloat(abs(r))
+    size = Numerator(held) * 2 ** ((1 - BitLength(Denominator(held))) % 61)
+    return HashOfWhole(-size if r < 0 else size)
 
 def hash_of_object(value):
     if not isinstance(value, OwnHash):

@@ -125,3 +125,10 @@ example IsEarly(First("abc", 'b'))
 """
     )
     assert project.build().call("Small", 10) == [11, 12, 13]
+
+
+def test_a_lambda_without_parameters_follows_a_header_on_its_line(project):
+    project.write(
+        "def one(): return (lambda: 1)()\ntask F() -> Nat: return one()\nexample F() == 1\n"
+    )
+    assert lspdsl.check(project.specs).ok

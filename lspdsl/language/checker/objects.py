@@ -241,7 +241,9 @@ def has_attribute(context: Context, span: Span, owner: Typed, name: str) -> Type
     ):
         return mixed
     if not isinstance(owner.type, ObjectType):
-        if owner.type != NOTHING and (name.startswith("__") or f".{name}" in prelude.names()):
+        # `@wraps` may have given a function the attributes of another.
+        is_in_doubt = is_closure(owner.type) or name.startswith("__")
+        if owner.type != NOTHING and (is_in_doubt or f".{name}" in prelude.names()):
             title = f"`hasattr` cannot take {describe(owner.type)}"
             raise SpecError.at(span, title, "use `isinstance`")
         return opaque(records.after(owner.node, _truth(span, False)))

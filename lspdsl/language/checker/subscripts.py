@@ -38,7 +38,7 @@ from lspdsl.language.checker.conversions import (
     present,
     unwrapped,
 )
-from lspdsl.language.checker.descriptions import not_a_list
+from lspdsl.language.checker.descriptions import describe, not_a_list
 from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.layout import ObjectType, is_drawn_from, is_named_tuple
 from lspdsl.language.checker.misuse import MisuseError
@@ -46,6 +46,7 @@ from lspdsl.language.checker.objects import defines
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, make_tuple, none_of, shared
 from lspdsl.language.checker.subtyping import is_counter, join, number_rank
+from lspdsl.language.checker.unions import is_tagged, kind_of
 
 
 def iterator_of(context: Context, items: Typed) -> Typed:
@@ -115,11 +116,20 @@ def element_at(context: Context, span: Span, items: Typed, index: Typed) -> Type
     if items.type == NAT and not is_counter(items.type):
         items = coerce(context, items, DIGITS)
     index = narrow(context, index)
+    if span.source.is_python and view_of(items.type) in SEQUENCES:
+        _check_position(context, index)
     is_linked = isinstance(items.type, ListType) and view_of(items.type) in (*SEQUENCES, "stack")
     if view_of(items.type) == "stack":
         items = retyped(items, ListType(element_type(items.type)))
     name = "[n]" if is_linked and number_rank(index.type) == 0 else "[]"
     return call_builtin(context, span, name, [items, index])
+
+
+def _check_position(context: Context, index: Typed) -> None:
+    if kind_of(index.type) in ("float", "str", "list", "tuple") and not is_tagged(index.type):
+        context.note_not_whole(index.type)
+        title = f"a position is a whole number, but {index.span.quoted()} is {describe(index.type)}"
+        raise MisuseError.at(index.span, title, "divide with `//`, or write `int(...)`")
 
 
 def _fixed(index: Typed | None) -> int | None:

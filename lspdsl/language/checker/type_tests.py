@@ -73,7 +73,7 @@ _DICTS = "dict", "Counter", "OrderedDict", "defaultdict"
 # The containers that are instances of each.
 _CONTAINERS = {
     **{name: (name,) for name in (*_SEQUENCES, *_DICTS, "set", "frozenset")},
-    **dict.fromkeys(("dict", "Mapping"), _DICTS),
+    **dict.fromkeys(("dict", "Mapping", "MutableMapping"), _DICTS),
     "Sequence": _SEQUENCES,
     **dict.fromkeys(("Iterable", "Sized"), (*_SEQUENCES, *_DICTS, "set", "frozenset")),
 }
@@ -181,7 +181,8 @@ def _descends(cls: Class, tested: ast.Text | Class, is_exact: bool) -> bool:
     if isinstance(tested, Class):
         return tested in lineage
     name = tested.text.rpartition(".")[2]
-    if any(each.name == name and each.module.is_library for each in lineage):
+    inherited = {each.python_name for each in lineage if each.module.is_library}
+    if inherited & {name, *(() if is_exact else _CONTAINERS.get(name, ()))}:
         return True
     is_tuple = cls.kind == "tuple" and name in ("tuple", "Sequence", "Iterable", "Sized")
     has_method = _PROTOCOLS.get(name) in cls.methods

@@ -13,6 +13,7 @@ from lspdsl.language.desugar.decorators import (
     active_decorators,
     python_name,
 )
+from lspdsl.language.desugar.idioms import is_exception
 from lspdsl.language.desugar.nodes import (
     SERIAL,
     Builtin,
@@ -32,6 +33,10 @@ from lspdsl.language.names import find
 from lspdsl.language.syntax import ast
 
 _IDLE_BASES = ("object", "ABC", "Generic", "Protocol", "Iterable", "Sized", "Container", "Hashable")
+# Those that `specs/python/bases.lsp` has. For a container, the built-in that makes an empty one.
+_CONTAINERS = {"list": "list", "dict": "dict", "OrderedDict": "collections.OrderedDict"}
+BASES = *_CONTAINERS, "Iterator", "Sequence", "Mapping", "MutableMapping"
+_HELD = "_held_"
 _HOOKS = "__init_subclass__", "__set_name__"
 _REFLECTIVE = {"__new__", "__del__", "__getattr__", "__getattribute__", "__setattr__", *_HOOKS}
 _REFLECTIVE |= {"__delattr__", "__get__", "__set__", "__instancecheck__"}
@@ -74,6 +79,8 @@ def write_constructor(cls: Class) -> None:
     needs = [Closure(span, each) for each in methods if not each.module.is_library]
     variables = (ast.Name(span, each) for each in cls.variables.values())
     steps.append(assign(made, Builtin(span, "new", (ClassName(span, cls), *needs, *variables))))
+    if container := _container_of(cls):
+        steps.append(assign(ast.Attribute(span, made, _HELD), Builtin(span, container)))
     if cls.kind == "exception" and init and not init.module.is_library:
         given = (each.name for each in function.parameters if not (each.default or each.stars))
         steps.append(assign(ast.Attribute(span, made, "args"), ast.Tuple(span, tuple(given))))
@@ -84,6 +91,11 @@ def write_constructor(cls: Class) -> None:
         error = Builtin(span, "unworded type error")
         steps = [Throw(span, ast.Interpolation(span, (message,)), error)]
     function.body = (*steps, ast.Return(span, made))
+
+
+def _container_of(cls: Class) -> str | None:
+    inherited = (each.python_name for each in cls.lineage if each.module.is_library)
+    return _CONTAINERS.get(next(inherited, ""))
 
 
 def names_in_hooks(cls: Class) -> list[ast.Name]:
@@ -180,14 +192,16 @@ class _Reader:
                 self._statement(each, has_fields=True)
             return
         if not (parent := parent or self._program.library_class(name)):
-            hint = "a base is a class of yours, an exception, `NamedTuple` or `Enum`"
+            hint = "a base is your class, an exception, `NamedTuple`, `Enum`, `list` or `dict`"
             raise SpecError.at(base.span, f"{base.span.quoted()} cannot be inherited from", hint)
         if parent.fault:
             raise SpecError([parent.fault])
         cls.base, cls.fields, cls.is_frozen = parent, parent.fields, parent.is_frozen
-        cls.kind = "exception" if parent.module.is_library else parent.kind
+        is_pythons_exception = parent.module.is_library and is_exception(parent.name)
+        cls.kind = "exception" if is_pythons_exception else parent.kind
         cls.is_abc |= parent.is_abc
         cls.attributes, cls.variables = [*parent.attributes], {**parent.variables}
+        cls.attributes += [_HELD] if _container_of(cls) else []
         cls.methods, cls.setters = {**parent.methods}, {**parent.setters}
         self._fields = {each.name.text: each for each in parent.fields or ()}
 

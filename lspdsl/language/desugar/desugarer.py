@@ -179,7 +179,8 @@ class Desugarer:
 
     def library_class(self, name: str) -> Class | None:
         is_known = is_exception(name) or name == "NotImplementedType"
-        declared = self._library(f"exceptions.{name}", "class") if is_known else None
+        found = f"exceptions.{name}" if is_known else f"bases.{name}_"
+        declared = self._library(found, "class") if is_known or name in classes.BASES else None
         return self.class_of(declared.module, declared.node) if declared else None
 
     def library_function(self, qualified: str) -> Function:

@@ -32,9 +32,6 @@ def yields(*nodes: ast.Node) -> bool:
 
 
 def rewritten(scope: Scope, body: ast.Block, program: Declarations) -> ast.Block:
-    """Any other function's body stays as it is."""
-    if not (scope.function.is_template and yields(*body)):
-        return body
     # A `StopIteration` from inside comes out as a `RuntimeError`, which only a handler can tell.
     can_tell = not program.caught.isdisjoint(["StopIteration", "RuntimeError"])
     maker = "strict generator" if can_tell and not scope.function.module.is_library else "generator"

@@ -632,6 +632,8 @@ class Lookup:
         if method in ("format", "format_map"):
             hint = "write an f-string, or call it on a literal or on a name that is bound once"
             return refused(receiver.span, "a format has to be known before a run", hint)
+        if method in ("send", "throw", "close"):
+            return refused(span, f"there is no `{method}`", "a generator can only be gone through")
         if name not in prelude.names():
             methods = [each[1:] for each in prelude.names() if each.startswith(".")]
             hint = did_you_mean(method, [*methods, *self._program.member_names])

@@ -147,6 +147,11 @@ class Class:
     def name(self) -> str:
         return self.node.name.text
 
+    @property
+    def python_name(self) -> str:
+        """Of a class of the library, whose `list_` stands for `list` as a base."""
+        return self.name.removesuffix("_")
+
     def owns(self, variable: str) -> bool:
         """Whether it has this class attribute, and not by inheritance."""
         return self.variables.get(variable) not in (
@@ -175,7 +180,7 @@ class Class:
     @property
     def has_serial(self) -> bool:
         """The library has no variable to count with, so an exception has no identity."""
-        return not self.lineage[-1].module.is_library
+        return not self.module.is_library and self.kind != "exception"
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,9 @@ class Resolver:
             function.parameters = tuple(
                 replace(each, name=scope.renamed(each.name)) for each in function.parameters
             )
-            body = generators.rewritten(scope, self._block(body), self._program)
+            is_generator, body = generators.yields(*body), self._block(body)
+            if is_generator and function.is_template:
+                body = generators.rewritten(scope, body, self._program)
             function.body = exceptions.with_regions(function, body)
 
     def _block(self, block: ast.Block) -> ast.Block:

@@ -99,7 +99,10 @@ def _with_keywords(line: list[Token], is_indented: bool, is_python: bool) -> lis
             first.type = f"_{first.upper()}"
         elif first == "assume" and not is_python:
             first.type = "ASSUME"
+    colon = next((each for each in _outside_brackets(line) if each == ":"), None)
     for before, token, after in zip([None, *line], line, line[1:], strict=False):
+        if before is colon and before and first.type not in ("_EXAMPLE", "ASSERT"):
+            first = token  # A statement may follow its header on one line.
         if is_python and token.type in _NOT_PYTHONS:
             token.type = "NAME"
         elif token.type == "NAME" and (

@@ -46,7 +46,6 @@ class Declared:
         return f"{self.module.name}.{enum}{self.name.text}"
 
 
-@dataclass(frozen=True, eq=False)
 class Foreign(ast.Name):
     """A name in a module's top-level statement, which may run as part of another module's task."""
 

@@ -12,32 +12,28 @@ from lspdsl.core.types import Signature, Type
 from lspdsl.core.values import Value
 from lspdsl.errors import Span
 from lspdsl.language.analysis.terms import Table
+from lspdsl.language.syntax.tree import Tree
 
 _Node = TypeVar("_Node", bound="Node")
 
 
-@dataclass(frozen=True, eq=False)
-class Node:
+class Node(Tree):
     span: Span
 
 
-@dataclass(frozen=True, eq=False)
 class Expression(Node):
     # For a symbol that is passed, stored or returned: the symbols that can reach this place.
     type: Type
 
 
-@dataclass(frozen=True, eq=False)
 class Constant(Expression):
     value: Value
 
 
-@dataclass(frozen=True, eq=False)
 class Variable(Expression):
     name: str
 
 
-@dataclass(frozen=True, eq=False)
 class Operator(Expression):
     """An operator on symbols. On memory, an operator is a `Call` of a library task."""
 
@@ -45,26 +41,22 @@ class Operator(Expression):
     operands: tuple[Expression, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Membership(Expression):
     operand: Expression
     symbols: SymbolSet
 
 
-@dataclass(frozen=True, eq=False)
 class Logic(Expression):
     operator: str
     operands: tuple[Expression, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Conditional(Expression):
     condition: Expression
     then: Expression
     otherwise: Expression
 
 
-@dataclass(frozen=True, eq=False)
 class Keep(Expression):
     """Gives a value and names it, so that `a < F(x) < b` calls `F` once."""
 
@@ -72,7 +64,6 @@ class Keep(Expression):
     value: Expression
 
 
-@dataclass(frozen=True, eq=False)
 class Call(Expression):
     task: Task
     arguments: tuple[Expression, ...]
@@ -84,28 +75,24 @@ class Call(Expression):
         return self.signature.results
 
 
-@dataclass(frozen=True, eq=False)
 class DmsCall(Expression):
     name: str
     arguments: tuple[Expression, ...]
     result: Type
 
 
-@dataclass(frozen=True, eq=False)
 class MakeList(Expression):
     items: tuple[Expression, ...]
     # The `rest` of `[x, *rest]`.
     rest: Expression | None = None
 
 
-@dataclass(frozen=True, eq=False)
 class MakeRecord(Expression):
     member: Member
     # A lone call stands for all its results, or for none.
     fields: tuple[Expression, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Field(Expression):
     """A field of a record that is known to be of this member."""
 
@@ -114,27 +101,23 @@ class Field(Expression):
     index: int
 
 
-@dataclass(frozen=True, eq=False)
 class Widen(Expression):
     """A number symbol as a `Nat` or an `Int`."""
 
     operand: Expression
 
 
-@dataclass(frozen=True, eq=False)
 class Clause(Node):
     name: str
     items: Expression
     conditions: tuple[Expression, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Comprehension(Expression):
     element: Expression
     clauses: tuple[Clause, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Same(Expression):
     """`==` in an example or a property, where it compares any values and calls no task."""
 
@@ -143,7 +126,6 @@ class Same(Expression):
     types: tuple[Type, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Emitted(Expression):
     """`call emits [...]` in an example or a property."""
 
@@ -151,32 +133,27 @@ class Emitted(Expression):
     lines: tuple[tuple[Expression, ...], ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Capture:
+class Capture(Tree):
     """Matches anything. `_` has no name."""
 
     name: str = ""
 
 
-@dataclass(frozen=True, eq=False)
-class OneOf:
+class OneOf(Tree):
     symbols: SymbolSet
 
 
-@dataclass(frozen=True, eq=False)
-class ListPattern:
+class ListPattern(Tree):
     items: tuple[Pattern, ...]
     rest: Capture | None
 
 
-@dataclass(frozen=True, eq=False)
-class RecordPattern:
+class RecordPattern(Tree):
     member: Member
     fields: tuple[Pattern, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Alternatives:
+class Alternatives(Tree):
     patterns: tuple[Pattern, ...]
 
 
@@ -186,7 +163,6 @@ Pattern = Capture | OneOf | ListPattern | RecordPattern | Alternatives
 Block = list[Node]
 
 
-@dataclass(frozen=True, eq=False)
 class Assign(Node):
     """Here and in `Return` and `Emit`, a lone call stands for all its results, or for none."""
 
@@ -194,7 +170,6 @@ class Assign(Node):
     values: tuple[Expression, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Return(Node):
     values: tuple[Expression, ...]
 
@@ -204,7 +179,6 @@ class Return(Node):
         return lone if isinstance(lone, Call) else None
 
 
-@dataclass(frozen=True, eq=False)
 class Emit(Node):
     values: tuple[Expression, ...]
 
@@ -213,39 +187,33 @@ class Shown(Emit):
     """The values for the message of the `Fail` that follows: see `core.failures`."""
 
 
-@dataclass(frozen=True, eq=False)
 class Fail(Node):
     message: str
     # What a `try` would catch. Linking leaves it out, or returns it.
     exception: Expression | None = None
 
 
-@dataclass(frozen=True, eq=False)
 class Jump(Node):
     keyword: Literal["break", "continue"]
     conversions: Block
 
 
-@dataclass(frozen=True, eq=False)
 class Claim(Node):
     keyword: str
     condition: Expression
 
 
-@dataclass(frozen=True, eq=False)
 class Branch(Node):
     """One way through an `if` or a `match`."""
 
     body: Block
 
 
-@dataclass(frozen=True, eq=False)
 class Arm(Branch):
     # None for the `else`, which is there even if it was not written.
     condition: Expression | None
 
 
-@dataclass(frozen=True, eq=False)
 class Case(Branch):
     patterns: tuple[Pattern, ...]
     # The patterns' tests of numbers of any size. The captures are bound once these hold.
@@ -254,18 +222,15 @@ class Case(Branch):
     guard: Expression | None
 
 
-@dataclass(frozen=True, eq=False)
 class If(Node):
     arms: tuple[Arm, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Match(Node):
     subjects: tuple[Expression, ...]
     cases: tuple[Case, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Loop(Node):
     # The types of the names that one round hands to the next.
     carried: dict[str, Type]
@@ -274,13 +239,11 @@ class Loop(Node):
     conversions: Block
 
 
-@dataclass(frozen=True, eq=False)
 class For(Loop):
     name: str
     items: Expression
 
 
-@dataclass(frozen=True, eq=False)
 class While(Loop):
     condition: Expression
 
@@ -323,7 +286,6 @@ class Task:
     wraps: tuple[str, tuple[int, ...]] | None = None
 
 
-@dataclass(frozen=True, eq=False)
 class Example(Node):
     """A condition that holds, or a call that `fails`."""
 
@@ -334,7 +296,6 @@ class Example(Node):
     message: str | None = None
 
 
-@dataclass(frozen=True, eq=False)
 class Property(Node):
     name: str
     parameters: tuple[tuple[str, Type], ...]

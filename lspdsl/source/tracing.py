@@ -341,7 +341,6 @@ class _MemoisingTranslator(Translator):
         return [*super().declaration(), py.Assign([py.Name(RESULT, py.Store())], memoised)]
 
 
-@dataclass(frozen=True, eq=False)
 class _Fitted(ast.Node):
     """Stands for the guard of a `case`, which runs just when the pattern has fitted."""
 

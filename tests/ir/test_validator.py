@@ -1,6 +1,6 @@
 """Faults that are put into the compiler on purpose end in an error, and never in a build."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import get_args
 
 import pytest
@@ -216,12 +216,10 @@ def test_a_build_that_fails_an_example_does_not_replace_the_last_one(built, monk
     assert lines == [(1, "Odd")]
 
 
-@dataclass(frozen=True, eq=False)
 class NewStatement(tast.Node):
     pass
 
 
-@dataclass(frozen=True, eq=False)
 class NewExpression(tast.Expression):
     pass
 

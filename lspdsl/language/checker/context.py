@@ -37,7 +37,6 @@ class Typed(NamedTuple):
         return self.node.span
 
 
-@dataclass(frozen=True, eq=False)
 class Checked(ast.Node):
     """A value that is checked already, where syntax is expected."""
 

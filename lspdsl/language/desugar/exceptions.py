@@ -13,7 +13,7 @@ calls a version of the function that gives an exception back: see `checker.catch
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from lspdsl.core.actions import UNREACHABLE
 from lspdsl.language.desugar.nodes import Builtin, Closure, Function, assign, label
@@ -23,7 +23,6 @@ from lspdsl.language.syntax import ast
 RAISED, _DONE, _RETURNED = "Raised", "Done", "Returned"
 
 
-@dataclass(frozen=True, eq=False)
 class Guarded(ast.Node):
     """Runs its body, which ends in a `Leave`, and binds two names."""
 
@@ -32,7 +31,6 @@ class Guarded(ast.Node):
     body: ast.Block
 
 
-@dataclass(frozen=True, eq=False)
 class Leave(ast.Node):
     how: ast.Literal
 

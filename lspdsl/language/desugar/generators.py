@@ -164,7 +164,6 @@ class _Machine:
         )
 
 
-@dataclass(frozen=True, eq=False)
 class _Head(ast.Node):
     """The test of a loop, at the start of the block with this label."""
 

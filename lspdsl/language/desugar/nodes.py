@@ -202,7 +202,6 @@ class TopLevel(ast.Node):
     """The source of the function that has a module's statements."""
 
 
-@dataclass(frozen=True, eq=False)
 class Builtin(ast.Node):
     """A call of an entry of the prelude, or of one of the checker's few intrinsics."""
 
@@ -237,7 +236,6 @@ class Builtin(ast.Node):
         )
 
 
-@dataclass(frozen=True, eq=False)
 class Invoke(ast.Node):
     """A call of a `def` or of a user's task. Once normalised, its captures come first."""
 
@@ -245,7 +243,6 @@ class Invoke(ast.Node):
     arguments: tuple[ast.Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Apply(ast.Node):
     """A call of a function that is a value."""
 
@@ -253,7 +250,6 @@ class Apply(ast.Node):
     arguments: tuple[ast.Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Closure(ast.Node):
     """A function as a value, which is the record of its captures."""
 
@@ -261,7 +257,6 @@ class Closure(ast.Node):
     captured: tuple[ast.Node, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
 class Shared(ast.Node):
     """A variable that lives in a cell, so that other functions see its later values."""
 
@@ -283,12 +278,10 @@ class Change(ast.Assign):
         return cast(ast.Name, self.call.arguments[0])
 
 
-@dataclass(frozen=True, eq=False)
 class Default(ast.Node):
     """Stands for an argument that is left out."""
 
 
-@dataclass(frozen=True, eq=False)
 class Let(ast.Node):
     """A value that takes statements first."""
 
@@ -296,21 +289,18 @@ class Let(ast.Node):
     value: ast.Node
 
 
-@dataclass(frozen=True, eq=False)
 class ClassName(ast.Node):
     """A class that is only tested for, or made an object of. As a value it is its constructor."""
 
     cls: Class
 
 
-@dataclass(frozen=True, eq=False)
 class Throw(ast.Fail):
     """A `raise`. Its message is an f-string, and its exception is made only for a `try`."""
 
     exception: ast.Node | None
 
 
-@dataclass(frozen=True, eq=False)
 class Rethrow(ast.Fail):
     """Raises again. In place of a message it has what a `try` has caught."""
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from inspect import cleandoc
 from typing import Any, TypeVar
 
 from lspdsl.core.symbols import Symbol
 from lspdsl.errors import Diagnostic, Span
+from lspdsl.language.syntax.tree import Tree
 
 # The method that calls a value itself, as in `steps[0](x)`.
 CALL = "()"
@@ -18,34 +19,28 @@ _BLOCKS, _WITH_A_BODY = ("body", "otherwise", "final"), ("arms", "cases", "handl
 _Node = TypeVar("_Node", bound="Node")
 
 
-@dataclass(frozen=True, eq=False)
-class Node:
+class Node(Tree):
     span: Span
 
 
-@dataclass(frozen=True, eq=False)
 class Name(Node):
     """A name with its qualifiers, if it has any: `Head`, `list.Head`, `Order.Less`."""
 
     text: str
 
 
-@dataclass(frozen=True, eq=False)
 class Literal(Node):
     symbol: Symbol
 
 
-@dataclass(frozen=True, eq=False)
 class Text(Node):
     text: str
 
 
-@dataclass(frozen=True, eq=False)
 class Decimal(Node):
     value: Fraction
 
 
-@dataclass(frozen=True, eq=False)
 class Field(Node):
     """`{value!r:format}` in an f-string."""
 
@@ -58,62 +53,51 @@ class Field(Node):
     layout: Interpolation | None = None
 
 
-@dataclass(frozen=True, eq=False)
 class Interpolation(Node):
     """An f-string."""
 
     parts: tuple[Text | Field, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Set(Node):
     items: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Dict(Node):
     # Each is a `Tuple` of a key and its value, or is `DoubleStarred`.
     items: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class List(Node):
     items: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Tuple(Node):
     items: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Starred(Node):
     value: Node
 
 
-@dataclass(frozen=True, eq=False)
 class DoubleStarred(Node):
     value: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Yield(Node):
     value: Node | None
 
 
-@dataclass(frozen=True, eq=False)
 class YieldFrom(Node):
     value: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Clause(Node):
     target: Node
     items: Node
     conditions: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Comprehension(Node):
     element: Node
     clauses: tuple[Clause, ...]
@@ -121,13 +105,11 @@ class Comprehension(Node):
     kind: str = "list"
 
 
-@dataclass(frozen=True, eq=False)
 class Call(Node):
     name: Name
     arguments: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Keyword(Node):
     """An argument that is given by name."""
 
@@ -135,7 +117,6 @@ class Keyword(Node):
     value: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Attribute(Node):
     """A dot after anything but a name. After a name, it makes a longer `Name`."""
 
@@ -143,76 +124,64 @@ class Attribute(Node):
     name: str
 
 
-@dataclass(frozen=True, eq=False)
 class MethodCall(Node):
     method: Attribute
     arguments: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Lambda(Node):
     parameters: tuple[Parameter, ...]
     value: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Walrus(Node):
     target: Node
     value: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Slice(Node):
     start: Node | None
     stop: Node | None
     step: Node | None
 
 
-@dataclass(frozen=True, eq=False)
 class Subscript(Node):
     value: Node
     arguments: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Unary(Node):
     operator: str
     operand: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Binary(Node):
     operator: str
     left: Node
     right: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Comparison(Node):
     operators: tuple[str, ...]
     operands: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Logic(Node):
     operator: str
     operands: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Conditional(Node):
     condition: Node
     then: Node
     otherwise: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Range(Node):
     first: Node
     last: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Union(Node):
     alternatives: tuple[Node, ...]
 
@@ -220,7 +189,6 @@ class Union(Node):
 Block = tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Assign(Node):
     # Those of `a = b = 0`. The target of `a, b = 0, 0` is one `Tuple`.
     targets: tuple[Node, ...]
@@ -228,7 +196,6 @@ class Assign(Node):
     value: Node | None
 
 
-@dataclass(frozen=True, eq=False)
 class Update(Node):
     """`x += 1` and the like."""
 
@@ -237,28 +204,23 @@ class Update(Node):
     value: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Delete(Node):
     targets: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Nonlocal(Node):
     names: tuple[Name, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Global(Node):
     names: tuple[Name, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Raise(Node):
     exception: Node | None
     cause: Node | None = None
 
 
-@dataclass(frozen=True, eq=False)
 class Handler(Node):
     """`except type as name:`"""
 
@@ -267,7 +229,6 @@ class Handler(Node):
     body: Block
 
 
-@dataclass(frozen=True, eq=False)
 class Try(Node):
     body: Block
     handlers: tuple[Handler, ...]
@@ -275,7 +236,6 @@ class Try(Node):
     final: Block
 
 
-@dataclass(frozen=True, eq=False)
 class Invalid(Node):
     """Stands for what is refused, so that the rest can still be checked."""
 
@@ -284,39 +244,32 @@ class Invalid(Node):
     names: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True, eq=False)
 class Evaluate(Node):
     value: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Return(Node):
     value: Node | None
 
 
-@dataclass(frozen=True, eq=False)
 class Emit(Node):
     values: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Fail(Node):
     message: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Jump(Node):
     """`pass`, `break` or `continue`."""
 
     keyword: str
 
 
-@dataclass(frozen=True, eq=False)
 class Hole(Node):
     """`...`: a body that is still to be found."""
 
 
-@dataclass(frozen=True, eq=False)
 class Claim(Node):
     """`assert` or `assume`."""
 
@@ -325,19 +278,16 @@ class Claim(Node):
     message: Node | None = None
 
 
-@dataclass(frozen=True, eq=False)
 class Arm(Node):
     condition: Node
     body: Block
 
 
-@dataclass(frozen=True, eq=False)
 class If(Node):
     arms: tuple[Arm, ...]
     otherwise: Block
 
 
-@dataclass(frozen=True, eq=False)
 class As(Node):
     """The pattern `pattern as name`."""
 
@@ -345,20 +295,17 @@ class As(Node):
     name: Name
 
 
-@dataclass(frozen=True, eq=False)
 class Case(Node):
     pattern: Node
     guard: Node | None
     body: Block
 
 
-@dataclass(frozen=True, eq=False)
 class Match(Node):
     subject: Node
     cases: tuple[Case, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class For(Node):
     target: Node
     items: Node
@@ -366,21 +313,18 @@ class For(Node):
     otherwise: Block = ()
 
 
-@dataclass(frozen=True, eq=False)
 class While(Node):
     condition: Node
     body: Block
     otherwise: Block = ()
 
 
-@dataclass(frozen=True, eq=False)
 class Import(Node):
     modules: tuple[Name, ...]
     # What each is called here: the name after its `as`, or else its own.
     aliases: tuple[Name, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class FromImport(Node):
     module: Name
     # Empty for `import *`.
@@ -388,17 +332,14 @@ class FromImport(Node):
     aliases: tuple[Name, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Named(Node):
     name: Name
 
 
-@dataclass(frozen=True, eq=False)
 class TypeParameter(Named):
     bound: Name | None
 
 
-@dataclass(frozen=True, eq=False)
 class Parameter(Named):
     type: Node | None
     default: Node | None
@@ -408,24 +349,20 @@ class Parameter(Named):
     is_keyword_only: bool = False
 
 
-@dataclass(frozen=True, eq=False)
 class Constant(Named):
     type: Node | None
     value: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Alias(Named):
     type: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Enum(Named):
     type_parameters: tuple[TypeParameter, ...]
     members: tuple[Call, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Task(Named):
     type_parameters: tuple[TypeParameter, ...]
     parameters: tuple[Parameter, ...]
@@ -434,30 +371,25 @@ class Task(Named):
     decorators: tuple[Node, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
 class InputsTask(Task):
     """An `inputs` block as it is checked. Only here can a body draw at random."""
 
 
-@dataclass(frozen=True, eq=False)
 class Def(Task):
     """A function whose types are inferred from each call."""
 
 
-@dataclass(frozen=True, eq=False)
 class Class(Named):
     bases: tuple[Node, ...]
     body: Block
     decorators: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Property(Named):
     parameters: tuple[Parameter, ...]
     body: Block
 
 
-@dataclass(frozen=True, eq=False)
 class Inputs(Node):
     """Draws valid arguments for the task that it names."""
 
@@ -466,18 +398,15 @@ class Inputs(Node):
     body: Block
 
 
-@dataclass(frozen=True, eq=False)
 class Fails(Node):
     message: Text | None
 
 
-@dataclass(frozen=True, eq=False)
 class Emits(Node):
     subject: Node
     lines: Node
 
 
-@dataclass(frozen=True, eq=False)
 class Example(Node):
     subject: Node
     outcome: Fails | None

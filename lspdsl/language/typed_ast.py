@@ -78,6 +78,8 @@ class Call(Expression):
     arguments: tuple[Expression, ...]
     # The task's signature, with its type variables replaced by what they are here.
     signature: Signature
+    # Whether the spec calls the task by name, and not through an operator or a built-in.
+    is_named: bool = False
 
     @property
     def results(self) -> tuple[Type, ...]:

@@ -24,6 +24,8 @@ from lspdsl.lowering.ssa import Block, End, Goto, HelperTable, Instruction, Oper
 MAX_STEPS = 5_000
 # The most steps that an inlined call may become.
 _INLINED_STEPS = 4
+# A record that is used again stays live until then, so only the latest few are.
+_REUSED_RECORDS = 8
 
 
 class NotStraight(Exception):
@@ -161,7 +163,7 @@ class Builder:
 
     def pack(self, operands: Sequence[Operand], type_: Type) -> Var:
         parts = tuple(operands)
-        for record, held in self.at.records.items():
+        for record, held in [*self.at.records.items()][-_REUSED_RECORDS:]:
             if held == parts and record.type == type_:
                 return record
         (record,) = self.step(Operation(Verb.PACK, len(parts)), parts, [type_], is_pure=True)

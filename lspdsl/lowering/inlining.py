@@ -47,7 +47,7 @@ class Inlining:
             return False
         if not self.decided.get(self.site_of(call), True) or len(self.within) == _DEEPEST:
             return False
-        is_written = not self.within and f"{id_.name}(" in call.span.text
+        is_written = call.is_named and not self.within
         if not (id_.internal or (has_known_record and not is_written)):
             return False
         nodes = list(islice(tast.walk(*task.body), _MOST_NODES + 1))

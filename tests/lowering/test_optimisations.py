@@ -51,6 +51,13 @@ SPEC = """
     task Named(a: Nat) -> Int:
         return Successor(Plus(a))
 
+    task Spaced(a: Nat) -> Int:
+        return Successor (Plus(a))
+
+    task Mentioned(a: Nat) -> Int:
+        return (Plus(a)  # and not Successor(Plus(a))
+                + 1)
+
     task Overwritten(xs: List[Nat], n: Nat) -> Nat:
         ys = xs
         before = len(xs) + len(xs)
@@ -121,6 +128,8 @@ def test_all_is_proved(lowered):
         ("Made", "return", {"pack", "open", "unpack"}),
         ("Gap", "tail call _Difference", {"pack"}),
         ("Named", "tail call Successor", set()),
+        ("Spaced", "tail call Successor", set()),
+        ("Mentioned", "call Increment", {"tail call Successor"}),
     ],
 )
 def test_what_is_left_of_a_task(lowered, name, has, lacks):
@@ -130,6 +139,13 @@ def test_what_is_left_of_a_task(lowered, name, has, lacks):
 
 def test_a_cell_is_loaded_again_only_after_a_change(lowered):
     assert operations(lowered, "Overwritten")["load"] == 2
+
+
+def test_a_table_that_repeats_its_records_does_not_keep_them_all_live(project):
+    rows = ", ".join(f"Row({n})" for n in range(split.MAX_WAITING_VALUES + 1))
+    spec = f"enum Row = Row(0..999)\n\ntask Rows() -> List[Row]:\n    return [{rows}, {rows}]"
+    helpers = load_project(project.write(spec).specs).modules[-1].tasks
+    assert max(len(each.signature.parameters) for each in helpers) <= 2
 
 
 def test_by_value_the_actions_are_the_papers(project):

@@ -163,8 +163,8 @@ def call_task(
         each or opaque(replace(task.defaults[position - count], span=span))
         for position, each in enumerate([*arguments, *[None] * (count - len(arguments))])
     ]
-    is_builtin |= context.module.is_runtime
-    fitted, bound = _fit_arguments(context, task.signature, given, hinted, is_builtin)
+    is_python = is_builtin or context.module.is_runtime
+    fitted, bound = _fit_arguments(context, task.signature, given, hinted, is_python)
     if _uses_built_ins(context.program.function_of(task)):
         bound = {v: _as_text(type_) if v.comparable else type_ for v, type_ in bound.items()}
     callee = context.program.use(context, task, bound, span)
@@ -173,7 +173,7 @@ def call_task(
     signature = replace(
         signature, results=tuple(_with_view_of(t, first) for t in signature.results)
     )
-    answers = _call(context, span, callee, signature, fitted)
+    answers = _call(context, span, callee, signature, fitted, is_named=not is_builtin)
     if task.wraps:
         name, positions = task.wraps
         note_dms_call(context, answers[0].term, name, [fitted[n].term for n in positions])
@@ -217,12 +217,17 @@ def call_template(
 
 
 def _call(
-    context: Context, span: Span, task: tast.Task, signature: Signature, arguments: Sequence[Typed]
+    context: Context,
+    span: Span,
+    task: tast.Task,
+    signature: Signature,
+    arguments: Sequence[Typed],
+    is_named: bool = False,
 ) -> list[Typed]:
     for result in signature.results:
         check_size(result, span)
     nodes = tuple(argument.node for argument in arguments)
-    call = tast.Call(span, next(iter(signature.results), NOTHING), task, nodes, signature)
+    call = tast.Call(span, next(iter(signature.results), NOTHING), task, nodes, signature, is_named)
     answers = call_terms(call, [argument.term for argument in arguments])
     context.scope = replace(context.scope, facts=facts_after(call, answers, context.scope.facts))
     if len(answers) == 1:

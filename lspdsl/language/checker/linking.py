@@ -81,7 +81,7 @@ class Linker:
             if (task := self._place(callee, place, site or node.span)) is node.task:
                 return node
             signature = replace(node.signature, id=task.signature.id)
-            return tast.Call(node.span, node.type, task, node.arguments, signature)
+            return tast.Call(node.span, node.type, task, node.arguments, signature, node.is_named)
 
         return tast.rewritten(
             tast.rewritten(statement, _uncaught) if caller.raises else statement, linked

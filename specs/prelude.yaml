@@ -37,7 +37,7 @@
 "<<": {Int: arithmetic.shifted_left}
 ">>": {Int: arithmetic.shifted_right}
 "<": {Nat: compare.Compare, Int: int.CompareInts, Ratio: ratio.CompareRatios, Extended: infinity.order, List: search.CompareLists, tuple: lists.order}
-"==": {List: search.SameLists, OrderedDict: dicts.same_in_order, Counter: dicts.same_counts, dict: dicts.same, set: sets.same}
+"==": {List: search.SameLists, tuple: lists.same_items, OrderedDict: dicts.same_in_order, Counter: dicts.same_counts, dict: dicts.same, set: sets.same}
 "nested ==": {any: lists.same_nested, keeps: 0}
 "nested <": {any: lists.nested_order, keeps: 0}
 "set <": {set: sets.is_proper_subset, Counter: dicts.counts_below}

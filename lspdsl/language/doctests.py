@@ -107,7 +107,8 @@ def _is_of_the_task(call: ast.Call, function: ast.Def) -> bool:
     )
     return (
         bool(function.results)
-        and not any(each.stars for each in function.parameters)
+        and all(not n.stars and (n.default or n.name.text in given) for n in function.parameters)
+        and len(given) == len(call.arguments)
         and not (is_vague or function.name.text.startswith("_"))
         and all(_is_written_as(value, types.get(name)) for name, value in given.items())
     )

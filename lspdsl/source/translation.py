@@ -107,8 +107,8 @@ def is_generator(function: ast.Task) -> bool:
 
 def _parameter_names(parameters: Sequence[ast.Parameter]) -> list[str]:
     """`_` may stand several times."""
-    names = (each.name.text for each in parameters)
-    return [f"_'{n}" if name == "_" else python_name(name) for n, name in enumerate(names)]
+    names = [each.name.text for each in parameters]
+    return [f"_'{n}" if name in names[:n] else python_name(name) for n, name in enumerate(names)]
 
 
 def _visit(node: ast.Node) -> py.expr:

@@ -99,6 +99,20 @@ class deque:
     def rotate(self, n=1):
         self.held = rotated(self.held, n)
 
+    def copy(self):
+        return bounded(self, self.maxlen)
+
+    def reverse(self):
+        self.held = FromList(Reverse(self.held))
+
+    def remove(self, item):
+        self.held = Delete(self.held, self.index(item))
+
+    def index(self, item):
+        if item not in self:
+            raise ValueError(f"{item!r} is not in deque")
+        return lists.index(self.held, item)
+
     def count(self, item):
         return lists.count(self.held, item)
 

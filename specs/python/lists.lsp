@@ -177,6 +177,11 @@ def order(a, b):
         return Less if a[0] < b[0] else Greater if a[0] > b[0] else Unordered
     return Less if a[0] < b[0] else Greater
 
+def same_items(a, b):
+    if not a or not b:
+        return not a and not b
+    return a[0] == b[0] and same_items(a[1:], b[1:])
+
 def same_nested(a, b):
     if isinstance(a, Cell) and isinstance(b, Cell) and is_same(a, b):
         return true

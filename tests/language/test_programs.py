@@ -219,3 +219,21 @@ def test_code_with_no_try_above_it_makes_no_exception(bank):
     names = {task.signature.name for task in reached}
     assert "Account.book" in names and "Overdrawn" not in names
     assert any(task.signature.name == "Overdrawn" for task in tasks.values())
+
+
+def test_a_local_that_is_read_early_is_not_taken_for_the_constant_of_its_name(tmp_path):
+    (path := tmp_path / "early.py").write_text(
+        "x = 1\ndef f() -> int:\n    y = x\n    x = 2\n    return y\n"
+    )
+    with pytest.raises(lspdsl.SpecError, match="not bound yet"):
+        check_program(path)
+
+
+def test_a_member_of_the_spec_wins_over_an_imported_class(tmp_path):
+    (tmp_path / "other.py").write_text("class Box: pass\ndef f() -> int: return 1\n")
+    (path := tmp_path / "main.lsp").write_text(
+        "import other\nenum Shape = Box(Nat, Nat)\n"
+        "task Height(s: Shape) -> Nat:\n    match s:\n        case Box(_, h): return h\n"
+        "example Height(Box(1, 2)) == 2\n"
+    )
+    assert lspdsl.check(path).ok

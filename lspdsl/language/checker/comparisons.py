@@ -256,6 +256,8 @@ def comparison(context: Context, span: Span, name: str, left: Typed, right: Type
     if is_equality and is_closure(left.type) and is_closure(right.type):
         same = identity(context, span, left, right)
         return same if name == "==" else negated(span, same)
+    if is_tuple(left.type) and is_tuple(right.type) and not join(left.type, right.type):
+        return _of_unlike_tuples(context, span, name, left, right)
     if is_shared(plain(left.type), plain(right.type)):
         return _of_nested(context, span, name, left, right)
     if all(is_container(content_in(n.type)) or is_tuple(n.type) for n in (left, right)):
@@ -280,6 +282,14 @@ def comparison(context: Context, span: Span, name: str, left: Typed, right: Type
         return call_builtin(context, span, f"set {name}", [left, right])
     refuse_bare_digits(name, left, right)
     return _by_order(context, span, name, left, right)
+
+
+def _of_unlike_tuples(context: Context, span: Span, name: str, left: Typed, right: Typed) -> Typed:
+    """No type holds both, as with `(key,)` and `(key, value)`. They are compared item by item."""
+    if name not in ("==", "!="):
+        return _is_in_order(context, span, name, call_builtin(context, span, "<", [left, right]))
+    same = as_condition(context, call_builtin(context, span, "==", [left, right]))
+    return same if name == "==" else negated(span, same)
 
 
 def _of_nested(context: Context, span: Span, name: str, left: Typed, right: Typed) -> Typed:
@@ -360,6 +370,8 @@ def _as_character(text: Typed, other: Type) -> Typed:
 
 
 def _equality(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
+    if _kinds(left, right) == {"Counter", "dict"}:
+        left, right = (call_builtin(context, span, "dict", [side]) for side in (left, right))
     type_ = common_type(span, left, right)
     check_comparable(span, type_, is_equality=True)
     if not (context.in_assertion or context.module.is_library):

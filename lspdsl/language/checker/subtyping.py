@@ -372,7 +372,7 @@ def _join_containers(one: Type | None, other: Type | None, tags: Tags) -> Type |
         joined = other if isinstance(one, ListType) else one
         views = {view_of(one), view_of(other)}
         joined = with_view(
-            with_element(joined, element), "str" if "str" in views else class_name(joined)
+            with_element(joined, pythonic(element)), "str" if "str" in views else class_name(joined)
         )
     is_sound = all(converts(side, joined) for side in (one, other))
     return joined if is_sound else None

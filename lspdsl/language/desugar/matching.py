@@ -22,12 +22,15 @@ def needs_tests(node: ast.Match, lookup: Lookup) -> bool:
     return scope.function.module.is_python or any(
         isinstance(each, ast.As | ast.Dict)
         or (isinstance(each, ast.Call) and each.name.text in _MATCH_THEMSELVES)
-        or (
-            isinstance(each, ast.Name)
-            and scope.find(replace(each, text=each.text.partition(".")[0]), "class")
-        )
+        or (isinstance(each, ast.Name) and _starts_with_a_class(each, scope))
         for each in ast.walk(*(case.pattern for case in node.cases))
     )
+
+
+def _starts_with_a_class(name: ast.Name, scope: Scope) -> bool:
+    head = replace(name, text=name.text.partition(".")[0])
+    found = scope.find(head, "class") and scope.find(head, "class", "member")
+    return bool(found and found.kind == "class")
 
 
 def as_tests(node: ast.Match, scope: Scope) -> ast.Block:

@@ -308,7 +308,7 @@ class Resolver:
                 return ast.with_children(part, pattern)
             if part.text in ("True", "False", "None"):
                 return lookup.value(part)
-            return lookup.scope.renamed(part) if ast.captures(part) else part
+            return lookup.scope.renamed(part) if ast.captures(part) and part.text != "_" else part
 
         guard = node.guard and lookup.value(node.guard)
         return ast.Case(node.span, pattern(node.pattern), guard, self._block(node.body))

@@ -80,7 +80,8 @@ class Scope:
     def with_targets(self, target: ast.Node) -> "Scope":
         """Inside a comprehension's clause."""
         suffix = f"%{next(self.numbers)}"
-        names = {each.text: each.text + suffix for each in ast.names_in(target) if each.text != "_"}
+        bound = {each.text for each in ast.names_in(target)} - _unread(self.function.source)
+        names = {each: each + suffix for each in bound}
         self.function.locals.update(names.values())
         return Scope(self.function, self._inherited.new_child({**names}), self.numbers)
 
@@ -105,7 +106,10 @@ class Scope:
                 outer |= {n.text: module_variable(function.module, n.text) for n in node.names}
         function.nonlocals.update(name for text, name in outer.items() if text in bound)
         suffix = f"%{next(self.numbers)}" if function.parent else ""
-        names: dict[str, str | Function] = {n: n + suffix for n in bound.keys() - {"_", *outer}}
+        own = bound.keys() - outer.keys() - _unread(function.source)
+        # To the checker, a bare `_` drops its value.
+        names: dict[str, str | Function] = {n: n + suffix for n in own}
+        names |= {"_": f"_%{next(self.numbers)}"} if "_" in own else {}
         scope = Scope(function, self._inherited.new_child(names), self.numbers)
         for name, definition in sorted(_definitions(nodes), key=lambda each: each[1].span.start):
             if bound[name] == 1 and name in names:
@@ -113,6 +117,20 @@ class Scope:
         function.locals.update(each for each in names.values() if isinstance(each, str))
         names.update(outer)
         return scope
+
+
+@lru_cache(maxsize=64)
+def _unread(source: ast.Node) -> set[str]:
+    """`_` is a variable only where it is read."""
+    nodes = list(ast.walk(source))
+    names = {n for n in nodes if isinstance(n, ast.Name) and n.text.partition(".")[0] == "_"}
+    for node in nodes if names else ():
+        match node:
+            case ast.Parameter(name=target) | ast.Clause(target=target):
+                names -= {*ast.names_in(target)}
+            case ast.Assign() | ast.For() | ast.Case():
+                names -= {*ast.bound_by(node)}
+    return set() if names else {"_"}
 
 
 @lru_cache(maxsize=64)

@@ -137,7 +137,7 @@ class _Analysis:
         callees = {each.name for each in ast.walk(node) if isinstance(each, ast.Call)}
         for name in ast.walk(node):
             if isinstance(name, ast.Name) and name not in callees and name.text not in bound:
-                is_the_users = ast.as_written(name.text) not in ("", "_")
+                is_the_users = ast.as_written(name.text) and name.text != "_"
                 if is_the_users and name.text in self._possible:
                     self.doubtful.add(name)
 

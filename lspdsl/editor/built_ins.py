@@ -9,7 +9,7 @@ from lspdsl.editor.symbol_info import SymbolInfo, of_declared, one_line
 from lspdsl.language import prelude
 from lspdsl.language.checker.annotations import PYTHON_TYPE_NAMES
 from lspdsl.language.checker.calls import dms_signature
-from lspdsl.language.desugar import idioms
+from lspdsl.language.desugar import idioms, python_names
 from lspdsl.language.modules import LIBRARY, Loader
 from lspdsl.language.names import Declared, declared_in
 from lspdsl.language.python_imports import PYTHON_MODULES
@@ -80,7 +80,9 @@ def values() -> dict[str, SymbolInfo]:
         SymbolInfo("asNat", "task", "asNat(digits)", "The number that these digits spell."),
         SymbolInfo("emit", "task", "emit(a, b, ...)", "Writes one line of output, at once."),
     ]
-    constants = _CONSTANTS | {name: f"`{value!r}`" for name, value in idioms.CONSTANTS.items()}
+    constants = _CONSTANTS | {
+        name: f"`{value!r}`" for name, value in python_names.CONSTANTS.items()
+    }
     library = Loader(LIBRARY, {})
     exceptions = library.library_module("exceptions")
     classes = (

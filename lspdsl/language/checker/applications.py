@@ -44,12 +44,7 @@ from lspdsl.language.checker.containers import (
     plain,
     view_of,
 )
-from lspdsl.language.checker.context import (
-    Checked,
-    Context,
-    Typed,
-    opaque,
-)
+from lspdsl.language.checker.context import Checked, Context, Typed, opaque
 from lspdsl.language.checker.conversions import coerce, items_of, present
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.dispatch import is_mixed

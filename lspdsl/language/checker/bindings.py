@@ -38,13 +38,7 @@ from lspdsl.language.checker.operators import number_literal
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import make_tuple
 from lspdsl.language.checker.solver import TaskUnit
-from lspdsl.language.checker.subtyping import (
-    fits,
-    is_counter,
-    join,
-    pythonic,
-    refined,
-)
+from lspdsl.language.checker.subtyping import fits, is_counter, join, pythonic, refined
 from lspdsl.language.checker.unions import is_tagged
 from lspdsl.language.desugar import nodes
 from lspdsl.language.desugar.nodes import Builtin, Change

@@ -3,14 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from lspdsl.core.symbols import BOOL, truth
-from lspdsl.core.types import (
-    Type,
-)
-from lspdsl.language.desugar.nodes import (
-    Apply,
-    Builtin,
-    Invoke,
-)
+from lspdsl.core.types import Type
+from lspdsl.language.desugar.nodes import Apply, Builtin, Invoke
 from lspdsl.language.syntax import ast
 
 

@@ -60,12 +60,7 @@ from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import after, field, is_member, shared
 from lspdsl.language.checker.sharing import share
 from lspdsl.language.checker.subtyping import fits, join, number_rank
-from lspdsl.language.checker.truth import (
-    as_condition,
-    constant_truth,
-    negated,
-    settled,
-)
+from lspdsl.language.checker.truth import as_condition, constant_truth, negated, settled
 from lspdsl.language.checker.unions import is_closure, is_tagged, kind_of
 
 _COMPARABLE_KINDS = (

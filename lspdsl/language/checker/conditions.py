@@ -3,30 +3,14 @@
 from collections.abc import Callable
 
 from lspdsl.core.symbols import BOOL, NOTHING, TRUE, SymbolSet
-from lspdsl.core.types import (
-    NAT,
-    SOME,
-    Type,
-    is_optional,
-    parts,
-)
+from lspdsl.core.types import NAT, SOME, Type, is_optional, parts
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
-from lspdsl.language.checker import (
-    comparisons,
-    records,
-)
-from lspdsl.language.checker.containers import (
-    is_container,
-)
+from lspdsl.language.checker import comparisons, records
+from lspdsl.language.checker.containers import is_container
 from lspdsl.language.checker.containment import containment
-from lspdsl.language.checker.context import (
-    Context,
-    Typed,
-    nodes_of,
-    opaque,
-)
+from lspdsl.language.checker.context import Context, Typed, nodes_of, opaque
 from lspdsl.language.checker.conversions import coerce
 from lspdsl.language.checker.joins import common_element
 from lspdsl.language.checker.numerals import note_one_of
@@ -35,12 +19,7 @@ from lspdsl.language.checker.records import shared
 from lspdsl.language.checker.remainders import as_symbol
 from lspdsl.language.checker.subtyping import changes_view, fits
 from lspdsl.language.checker.symbol_sets import is_symbol_set
-from lspdsl.language.checker.truth import (
-    as_condition,
-    constant_truth,
-    known_truth,
-    negated,
-)
+from lspdsl.language.checker.truth import as_condition, constant_truth, known_truth, negated
 from lspdsl.language.syntax import ast
 
 

@@ -4,15 +4,7 @@ from functools import partial
 from typing import cast
 
 from lspdsl.core.symbols import NOTHING, Symbol, SymbolSet
-from lspdsl.core.types import (
-    DIGITS,
-    NAT,
-    ListType,
-    Type,
-    is_tuple,
-    is_union,
-    parts,
-)
+from lspdsl.core.types import DIGITS, NAT, ListType, Type, is_tuple, is_union, parts
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker import objects
@@ -38,12 +30,7 @@ from lspdsl.language.checker.containers import (
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed
-from lspdsl.language.checker.conversions import (
-    coerce,
-    copied,
-    not_none,
-    unwrapped,
-)
+from lspdsl.language.checker.conversions import coerce, copied, not_none, unwrapped
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.layout import has_objects

@@ -21,9 +21,7 @@ from lspdsl.language.checker.context import Context, opaque
 from lspdsl.language.checker.conversions import items_of
 from lspdsl.language.checker.layout import holds_equality
 from lspdsl.language.checker.records import make_tuple
-from lspdsl.language.checker.truth import (
-    as_condition,
-)
+from lspdsl.language.checker.truth import as_condition
 
 # The built-ins that list a container.
 _LISTINGS = "linked", ".values", ".items"

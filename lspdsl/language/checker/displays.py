@@ -5,13 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple, cast
 
 from lspdsl.core.symbols import CHAR, NOTHING, SymbolSet
-from lspdsl.core.types import (
-    DIGITS,
-    NAT,
-    ListType,
-    Type,
-    tuple_type,
-)
+from lspdsl.core.types import DIGITS, NAT, ListType, Type, tuple_type
 from lspdsl.errors import Span
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.builtins import call_builtin
@@ -21,10 +15,7 @@ from lspdsl.language.checker.conversions import coerce
 from lspdsl.language.checker.joins import common_element
 from lspdsl.language.checker.numerals import note_prefixed
 from lspdsl.language.checker.range_test import retyped
-from lspdsl.language.checker.subtyping import (
-    is_open,
-    opened,
-)
+from lspdsl.language.checker.subtyping import is_open, opened
 from lspdsl.language.syntax import ast
 
 

@@ -4,29 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lspdsl.core.symbols import BOOL, SymbolSet
-from lspdsl.core.types import (
-    Type,
-    holds_cells,
-    parts,
-)
+from lspdsl.core.types import Type, holds_cells, parts
 from lspdsl.errors import Span
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
 from lspdsl.language.checker.calls import as_one
 from lspdsl.language.checker.comparisons import common_type, comparison
-from lspdsl.language.checker.containers import (
-    is_structure,
-    plain,
-)
+from lspdsl.language.checker.containers import is_structure, plain
 from lspdsl.language.checker.context import Context, Typed, is_spread, nodes_of, opaque, types_of
 from lspdsl.language.checker.conversions import coerce, copied, items_of
 from lspdsl.language.checker.layout import has_objects
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import make_tuple
 from lspdsl.language.checker.subtyping import converts, fits
-from lspdsl.language.checker.truth import (
-    negated,
-)
+from lspdsl.language.checker.truth import negated
 
 
 def sameness(

@@ -5,16 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from lspdsl.core.symbols import BOOL, NOTHING, SymbolSet
-from lspdsl.core.types import (
-    NAT,
-    ListType,
-    Type,
-    holds_cells,
-    is_cell,
-    is_tuple,
-    is_union,
-    parts,
-)
+from lspdsl.core.types import NAT, ListType, Type, holds_cells, is_cell, is_tuple, is_union, parts
 from lspdsl.errors import SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
@@ -59,10 +50,8 @@ from lspdsl.language.checker.records import in_sequence, make_tuple
 from lspdsl.language.checker.remainders import as_symbol, note_remainder
 from lspdsl.language.checker.solver import Snapshot
 from lspdsl.language.checker.symbol_sets import is_symbol_set, listed
-from lspdsl.language.checker.truth import (
-    negated,
-)
-from lspdsl.language.desugar.idioms import is_lazy
+from lspdsl.language.checker.truth import negated
+from lspdsl.language.desugar.laziness import is_lazy
 from lspdsl.language.desugar.nodes import Apply, Builtin, Closure, Invoke, Shared
 from lspdsl.language.names import find, unknown_name
 from lspdsl.language.syntax import ast

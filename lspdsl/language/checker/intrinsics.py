@@ -41,13 +41,7 @@ from lspdsl.language.checker.containers import (
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed, opaque
-from lspdsl.language.checker.conversions import (
-    coerce,
-    loaded,
-    not_none,
-    present,
-    unwrapped,
-)
+from lspdsl.language.checker.conversions import coerce, loaded, not_none, present, unwrapped
 from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.layout import has_objects, holds_equality
 from lspdsl.language.checker.misuse import MisuseError

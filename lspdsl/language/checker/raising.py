@@ -31,10 +31,7 @@ from lspdsl.language.checker.conversions import not_none
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.layout import has_objects
 from lspdsl.language.checker.range_test import narrow
-from lspdsl.language.checker.truth import (
-    as_condition,
-    constant_truth,
-)
+from lspdsl.language.checker.truth import as_condition, constant_truth
 from lspdsl.language.checker.unions import by_kind, is_tagged
 from lspdsl.language.desugar.exceptions import RAISED
 from lspdsl.language.desugar.nodes import LABEL, Builtin, Function, Rethrow, Throw

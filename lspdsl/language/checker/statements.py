@@ -51,18 +51,8 @@ from lspdsl.language.checker.patterns import (
 )
 from lspdsl.language.checker.records import alternatives
 from lspdsl.language.checker.solver import TaskUnit
-from lspdsl.language.checker.truth import (
-    known_truth,
-)
-from lspdsl.language.desugar.nodes import (
-    Apply,
-    Builtin,
-    Change,
-    Invoke,
-    Rethrow,
-    Throw,
-    assign,
-)
+from lspdsl.language.checker.truth import known_truth
+from lspdsl.language.desugar.nodes import Apply, Builtin, Change, Invoke, Rethrow, Throw, assign
 from lspdsl.language.syntax import ast
 
 

@@ -31,13 +31,7 @@ from lspdsl.language.checker.containers import (
     with_view,
 )
 from lspdsl.language.checker.context import Context, Typed, opaque
-from lspdsl.language.checker.conversions import (
-    coerce,
-    loaded,
-    not_none,
-    present,
-    unwrapped,
-)
+from lspdsl.language.checker.conversions import coerce, loaded, not_none, present, unwrapped
 from lspdsl.language.checker.descriptions import describe, not_a_list
 from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.layout import ObjectType, is_drawn_from, is_named_tuple

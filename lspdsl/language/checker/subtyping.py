@@ -43,14 +43,7 @@ from lspdsl.language.checker.containers import (
     with_view,
 )
 from lspdsl.language.checker.layout import ObjectType, is_exported_as, is_named_tuple
-from lspdsl.language.checker.unions import (
-    Tags,
-    by_kind,
-    is_closure,
-    is_tagged,
-    kind_of,
-    union_of,
-)
+from lspdsl.language.checker.unions import Tags, by_kind, is_closure, is_tagged, kind_of, union_of
 
 # A counter can become a symbol of a set this small. The run fails if it is not in the set.
 MAX_NARROWED_SYMBOLS = 500

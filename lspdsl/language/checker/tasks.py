@@ -17,17 +17,11 @@ from lspdsl.language.analysis.ranges import QUICK_CASES
 from lspdsl.language.analysis.terms import Table, Term, unknown
 from lspdsl.language.checker import bindings, expressions
 from lspdsl.language.checker.comparisons import comparison
-from lspdsl.language.checker.context import (
-    Binding,
-    Context,
-    Typed,
-)
+from lspdsl.language.checker.context import Binding, Context, Typed
 from lspdsl.language.checker.conversions import coerce
 from lspdsl.language.checker.solver import TaskUnit
 from lspdsl.language.checker.statements import BodyChecker
-from lspdsl.language.checker.subtyping import (
-    is_counter,
-)
+from lspdsl.language.checker.subtyping import is_counter
 from lspdsl.language.desugar.nodes import RESULT, Default, Function, Invoke
 from lspdsl.language.names import find
 from lspdsl.language.syntax import ast

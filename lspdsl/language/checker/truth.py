@@ -19,14 +19,9 @@ from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
 from lspdsl.language.checker import objects
 from lspdsl.language.checker.builtins import call_builtin
-from lspdsl.language.checker.containers import (
-    is_iterator,
-    is_structure,
-)
+from lspdsl.language.checker.containers import is_iterator, is_structure
 from lspdsl.language.checker.context import Context, Typed, opaque
-from lspdsl.language.checker.conversions import (
-    loaded,
-)
+from lspdsl.language.checker.conversions import loaded
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.layout import ObjectType

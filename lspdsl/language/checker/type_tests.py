@@ -5,15 +5,7 @@ from functools import partial
 from typing import cast
 
 from lspdsl.core.symbols import BOOL, NOTHING, SymbolSet
-from lspdsl.core.types import (
-    RATIO,
-    Type,
-    Variant,
-    is_cell,
-    is_extended,
-    is_union,
-    parts,
-)
+from lspdsl.core.types import RATIO, Type, Variant, is_cell, is_extended, is_union, parts
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker import records
@@ -28,23 +20,16 @@ from lspdsl.language.checker.containers import (
     view_of,
 )
 from lspdsl.language.checker.context import Context, Typed, opaque
-from lspdsl.language.checker.conversions import (
-    by_tag,
-)
+from lspdsl.language.checker.conversions import by_tag
 from lspdsl.language.checker.dispatch import is_mixed, only, split
 from lspdsl.language.checker.layout import ObjectType, has_objects
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import is_member, shared
 from lspdsl.language.checker.subtyping import fits, number_rank
-from lspdsl.language.checker.truth import (
-    as_condition,
-    constant_truth,
-    known_truth,
-    settled,
-)
+from lspdsl.language.checker.truth import as_condition, constant_truth, known_truth, settled
 from lspdsl.language.checker.unions import by_kind, is_closure, is_tagged, kind_of
-from lspdsl.language.desugar.idioms import is_exception
 from lspdsl.language.desugar.nodes import Class, Invoke
+from lspdsl.language.desugar.python_names import is_exception
 from lspdsl.language.syntax import ast
 
 # The Python types that a value of ours is an instance of.

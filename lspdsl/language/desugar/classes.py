@@ -13,7 +13,6 @@ from lspdsl.language.desugar.decorators import (
     active_decorators,
     python_name,
 )
-from lspdsl.language.desugar.idioms import is_exception
 from lspdsl.language.desugar.nodes import (
     SERIAL,
     Builtin,
@@ -27,6 +26,7 @@ from lspdsl.language.desugar.nodes import (
     assign,
     when,
 )
+from lspdsl.language.desugar.python_names import is_exception
 from lspdsl.language.desugar.scopes import Declarations, module_variable
 from lspdsl.language.modules import Module
 from lspdsl.language.names import find

@@ -6,10 +6,7 @@ from functools import lru_cache
 
 from lspdsl.errors import Span
 from lspdsl.language.desugar import caching
-from lspdsl.language.desugar.nodes import (
-    Builtin,
-    Role,
-)
+from lspdsl.language.desugar.nodes import Builtin, Role
 from lspdsl.language.modules import Module
 from lspdsl.language.names import find, unaliased
 from lspdsl.language.syntax import ast

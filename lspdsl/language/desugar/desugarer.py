@@ -10,7 +10,7 @@ from lspdsl.errors import Diagnostic, Source, Span, SpecError
 from lspdsl.language.desugar import classes, entry_points
 from lspdsl.language.desugar.captures import lift, put_in_cells
 from lspdsl.language.desugar.decorators import active_decorators
-from lspdsl.language.desugar.idioms import is_exception, is_iterator
+from lspdsl.language.desugar.laziness import is_iterator
 from lspdsl.language.desugar.module_state import ModuleState
 from lspdsl.language.desugar.nodes import (
     SERIAL,
@@ -25,6 +25,7 @@ from lspdsl.language.desugar.nodes import (
 )
 from lspdsl.language.desugar.normalisation import Normaliser
 from lspdsl.language.desugar.ownership import find_owned
+from lspdsl.language.desugar.python_names import is_exception
 from lspdsl.language.desugar.representation import choose_representations
 from lspdsl.language.desugar.resolution import Resolver
 from lspdsl.language.desugar.scopes import module_variable

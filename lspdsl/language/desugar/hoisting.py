@@ -14,7 +14,7 @@ from itertools import count
 
 from lspdsl.errors import Span
 from lspdsl.language.desugar import iteration
-from lspdsl.language.desugar.idioms import has_effects
+from lspdsl.language.desugar.laziness import has_effects
 from lspdsl.language.desugar.nodes import (
     Apply,
     Builtin,

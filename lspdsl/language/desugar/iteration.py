@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from lspdsl.core.symbols import TRUE
 from lspdsl.errors import Span
-from lspdsl.language.desugar.idioms import VIEWS, has_effects, is_iterator, is_lazy
+from lspdsl.language.desugar.idioms import VIEWS
+from lspdsl.language.desugar.laziness import has_effects, is_iterator, is_lazy
 from lspdsl.language.desugar.nodes import Builtin, Closure, Invoke, assign, changed_names
 from lspdsl.language.syntax import ast
 

@@ -8,8 +8,7 @@ others are rewritten here into the library's iterators, which are closures with 
 
 from dataclasses import replace
 
-from lspdsl.language.desugar.idioms import is_lazy
-from lspdsl.language.desugar.nodes import Builtin, assign, refused
+from lspdsl.language.desugar.nodes import Apply, Builtin, Closure, Invoke, assign, refused
 from lspdsl.language.syntax import ast
 
 
@@ -43,3 +42,37 @@ def of_call(call: ast.Node) -> ast.Node:
         return call
     lazy = Builtin(call.span, f"lazy {call.name}", tuple(map(of_call, call.arguments)))
     return lazy if lazy.entry else Builtin(call.span, "lazy iter", (call,))
+
+
+def has_a_generator(*written: ast.Node) -> bool:
+    return any(
+        getattr(each, "kind", "") == "generator"
+        or (isinstance(each, ast.Call) and each.name.text in ("map", "filter"))
+        for each in ast.walk(*written)
+    )
+
+
+def is_lazy(node: ast.Node) -> bool:
+    """Whether Python has a lazy iterator or a view here, while this node makes a list."""
+    if isinstance(node, Builtin):
+        return node.name in ("iter", "transposed") or bool(node.entry and node.entry.is_lazy)
+    return isinstance(node, ast.Comprehension) and node.kind == "generator"
+
+
+def has_effects(items: ast.Node) -> bool:
+    """Whether an iterator may change something as it goes, so that it matters how far it gets."""
+    return is_lazy(items) and any(
+        isinstance(each, Apply)
+        or (isinstance(each, Invoke | Closure) and each.function.has_effects)
+        or (isinstance(each, Builtin) and (each.changes or _is_a_stream(each)))
+        for each in ast.walk(items)
+    )
+
+
+def is_iterator(node: ast.Node) -> bool:
+    """Whether it is as lazy as in Python: see `laziness`."""
+    return isinstance(node, Builtin) and (node.name.startswith("lazy ") or _is_a_stream(node))
+
+
+def _is_a_stream(call: Builtin) -> bool:
+    return bool(call.entry and call.entry.view == "Iterator")

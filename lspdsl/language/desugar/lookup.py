@@ -9,7 +9,15 @@ from typing import cast
 from lspdsl.core.actions import DMS_ARITY
 from lspdsl.errors import Span, SpecError, did_you_mean
 from lspdsl.language import prelude
-from lspdsl.language.desugar import caching, classes, formatting, idioms, laziness
+from lspdsl.language.desugar import (
+    caching,
+    classes,
+    formatting,
+    higher_order,
+    idioms,
+    laziness,
+    python_names,
+)
 from lspdsl.language.desugar.idioms import VIEWS
 from lspdsl.language.desugar.iteration import is_range
 from lspdsl.language.desugar.meanings import Meanings, split
@@ -117,7 +125,7 @@ class Lookup:
             return self._attribute(node.span, resolved, "%members")
         if is_kept and is_range(resolved):
             return Builtin(node.span, "kept range", (resolved,))
-        if node.span not in self.kept or not idioms.is_lazy(resolved):
+        if node.span not in self.kept or not laziness.is_lazy(resolved):
             return resolved
         if isinstance(resolved, Builtin) and resolved.name in VIEWS:
             return resolved if is_consumed else replace(resolved, name=f"lazy view {resolved.name}")
@@ -182,11 +190,13 @@ class Lookup:
             case Builtin(name="new member", arguments=(ClassName() as enum, *given)):
                 return Invoke(node.span, enum.cls.constructor, tuple(map(self.value, given)))
             case Builtin():
-                if idioms.is_iterator(node) or idioms.is_lazy(node):
+                if laziness.is_iterator(node) or laziness.is_lazy(node):
                     self._keep_operands(node, node.arguments)
                 made = ast.with_children(node, lambda each: self.value(each, is_consumed=True))
                 return (
-                    ast.with_children(made, laziness.of_call) if idioms.is_iterator(node) else made
+                    ast.with_children(made, laziness.of_call)
+                    if laziness.is_iterator(node)
+                    else made
                 )
         return ast.with_children(node, self.value)
 
@@ -257,7 +267,9 @@ class Lookup:
             found = (self.scope.find(node, *kinds) for kinds in _PRECEDENCE)
             if declared := next(filter(None, found), None):
                 return self._declared(node, declared)
-            if value := idioms.python_value(replace(node, text=self._names.python_name(node))):
+            if value := python_names.python_value(
+                replace(node, text=self._names.python_name(node))
+            ):
                 return value
         owner, name = split(node)
         value = owner and self._name(owner)
@@ -287,13 +299,13 @@ class Lookup:
         is_method = "." in name and f".{name.rpartition('.')[2]}" in prelude.names()
         if failed := self._names.failed_import(node):
             return failed
-        if idioms.is_exception(name) and (cls := self._program.library_class(name)):
+        if python_names.is_exception(name) and (cls := self._program.library_class(name)):
             return self.constructor(node, cls)
         if name in _COMMON_WORDS:
             return node
         is_unbound = name.rpartition(".")[0] in _WITH_METHODS
         if name in _CORE_CALLS or self._names.builtin_named(name) or is_unbound:
-            return self._standing_for(node, idioms.of_any_arity(node))
+            return self._standing_for(node, higher_order.of_any_arity(node))
         return self._in_a_lambda(node, 1) if is_method else node
 
     def _in_a_lambda(self, function: ast.Node, arity: int) -> ast.Node:
@@ -301,7 +313,7 @@ class Lookup:
         names = [ast.Name(span, f"%argument{n}") for n in range(arity)]
         parameters = tuple(ast.Parameter(span, name, None, None) for name in names)
         return self._standing_for(
-            function, ast.Lambda(span, parameters, idioms.applied(function, names))
+            function, ast.Lambda(span, parameters, higher_order.applied(function, names))
         )
 
     def _standing_for(self, function: ast.Node, written: ast.Lambda) -> ast.Node:
@@ -313,7 +325,7 @@ class Lookup:
     def _bound_method(self, span: Span, owner: ast.Node, name: str) -> ast.Node:
         """Of a built-in, as in `push = stack.append`."""
         held = ast.Name(span, "%owner")
-        method = idioms.of_any_arity(ast.Attribute(span, held, name))
+        method = higher_order.of_any_arity(ast.Attribute(span, held, name))
         binder = self._value(ast.Lambda(span, (ast.Parameter(span, held, None, None),), method))
         return Invoke(span, cast(Closure, binder).function, (owner,))
 
@@ -392,7 +404,7 @@ class Lookup:
     def _comprehension(self, node: ast.Comprehension) -> ast.Node:
         outer, clauses = self.scope, []
         for clause in node.clauses:
-            if self._program.catches and idioms.has_a_generator(clause.items):
+            if self._program.catches and laziness.has_a_generator(clause.items):
                 # A handler can tell which of the two raised first.
                 self.kept.add(clause.items.span)
             items = self.value(clause.items, is_consumed=True)
@@ -425,7 +437,7 @@ class Lookup:
         if (
             owner
             and not declared
-            and (is_cleared or self._names.is_value(owner) or idioms.is_exception(owner.text))
+            and (is_cleared or self._names.is_value(owner) or python_names.is_exception(owner.text))
         ):
             return self._method(span, owner, method, node.arguments)
         if self._names.is_value(name) and not (
@@ -443,12 +455,12 @@ class Lookup:
             return Invoke(
                 span, self._program.plain_class(self.scope.function.module).constructor, ()
             )
-        if idioms.is_exception(text):
+        if python_names.is_exception(text):
             arguments = ast.Text(name.span, text), *map(self.value, node.arguments)
             return Builtin(span, "new exception", arguments)
         if owner and owner.text in _WITH_METHODS and node.arguments:
             return self._method(span, node.arguments[0], method, node.arguments[1:])
-        return idioms.unsupported(replace(name, text=text)) or node
+        return python_names.unsupported(replace(name, text=text)) or node
 
     def _apply(self, span: Span, callee: ast.Node, arguments: Sequence[ast.Node]) -> ast.Node:
         if isinstance(callee, ast.Invalid):
@@ -553,7 +565,7 @@ class Lookup:
                     map(self._names.is_variable, arguments[:1])
                 )
                 self._maps.add(node.span)
-                made = idioms.mapped(node.span, name, arguments, may_change)
+                made = higher_order.mapped(node.span, name, arguments, may_change)
                 return self._value(replace(made, span=node.span))
             case "isinstance", (value, types):
                 return self.type_test(node.span, self.value(value), types)
@@ -563,7 +575,7 @@ class Lookup:
                 return self._formatted(node.span, value, "", layout)
             case "format", (value,):
                 return self._formatted(node.span, value, "", ast.Text(node.span, ""))
-            case "zip" | "itertools.product", arguments if unfolded := idioms.unfolded(
+            case "zip" | "itertools.product", arguments if unfolded := higher_order.unfolded(
                 node.span, name, arguments
             ):
                 return self._value(unfolded)
@@ -572,7 +584,7 @@ class Lookup:
                 arguments,
             ):
                 return self._value(
-                    idioms.as_lambda(node.span, name, arguments, self._names.is_built_in)
+                    higher_order.as_lambda(node.span, name, arguments, self._names.is_built_in)
                 )
             case "iter", (items,) if (
                 node.span in self.kept and "__next__" in self._program.member_names
@@ -588,7 +600,7 @@ class Lookup:
             # Only as an iterator is a `map` refused here. A view of a dict is as good as its list.
             self.kept.update(n.span for n in node.arguments if not _may_be_a_view(n))
         call = Builtin(node.span, name, node.arguments)
-        if idioms.is_lazy(call):
+        if laziness.is_lazy(call):
             self._keep_operands(node, node.arguments)
         return idioms.rewritten(replace(call, arguments=self._arguments(call, 0)))
 

@@ -4,11 +4,8 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from lspdsl.language import prelude
-from lspdsl.language.desugar import idioms
-from lspdsl.language.desugar.nodes import (
-    TopLevel,
-    refused,
-)
+from lspdsl.language.desugar import idioms, python_names
+from lspdsl.language.desugar.nodes import TopLevel, refused
 from lspdsl.language.desugar.scopes import Declarations, Scope, only_values
 from lspdsl.language.names import Declared, imported_names, unaliased
 from lspdsl.language.syntax import ast
@@ -48,7 +45,7 @@ class Meanings:
         owner, _ = split(name)
         kinds = self.scope.find(name, "variable", "constant", "class")
         function = self.scope.find(name, "task")
-        python = idioms.python_value(replace(name, text=self.python_name(name)))
+        python = python_names.python_value(replace(name, text=self.python_name(name)))
         return bool(
             name.text in self.scope.names
             or kinds

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-from lspdsl.language.desugar import caching, classes, exceptions, generators, idioms, matching
+from lspdsl.language.desugar import (
+    caching,
+    classes,
+    exceptions,
+    generators,
+    laziness,
+    matching,
+    messages,
+    python_names,
+)
 from lspdsl.language.desugar.decorators import active_decorators, with_attributes
 from lspdsl.language.desugar.lookup import Lookup
 from lspdsl.language.desugar.nodes import (
@@ -84,7 +93,7 @@ class Resolver:
                 if node.cause and not isinstance(node.cause, ast.Name):
                     resolved += self._statement(ast.Evaluate(node.cause.span, node.cause))
                 resolved.append(self._raise(node, before))
-            elif not idioms.names_the_message(node, after):
+            elif not messages.names_the_message(node, after):
                 resolved += self._statement(node)
         return tuple(resolved)
 
@@ -140,7 +149,7 @@ class Resolver:
                 title = "`fail` ends the run, and does not call your `fail`"
                 yield refused(node.span, title, "give that another name")
             case ast.Claim(keyword="assert") if not isinstance(scope.function.source, ast.Property):
-                message = idioms.message_text(
+                message = messages.message_text(
                     node.message, ast.Text(node.span, f"{node.span.text} fails")
                 )
                 arguments = (node.message,) if node.message else ()
@@ -325,12 +334,12 @@ class Resolver:
         if (
             isinstance(before, ast.Assign)
             and isinstance(exception, ast.Call)
-            and idioms.names_the_message(before, node)
+            and messages.names_the_message(before, node)
         ):
             exception = replace(exception, arguments=ast.items_of(before.value))
-        message = self._computed_message(exception) or idioms.message_of(exception)
+        message = self._computed_message(exception) or messages.message_of(exception)
         is_class = isinstance(exception, ast.Name) and (
-            idioms.is_exception(exception.text) or self._lookup.scope.find(exception, "class")
+            python_names.is_exception(exception.text) or self._lookup.scope.find(exception, "class")
         )
         if isinstance(exception, ast.Name) and is_class:
             exception = ast.Call(exception.span, exception, ())
@@ -428,7 +437,7 @@ def _rebinds_its_function(loop: ast.For) -> bool:
 
 def _draws_on_a_generator(items: ast.Node) -> bool:
     """As in `zip(map(int, xs), ys)`. If that raises, a handler sees how far the loop came."""
-    return len(getattr(items, "clauses", ())) > 1 or idioms.has_a_generator(*ast.children(items))
+    return len(getattr(items, "clauses", ())) > 1 or laziness.has_a_generator(*ast.children(items))
 
 
 def _only_reads(node: ast.Node) -> bool:

@@ -17,6 +17,7 @@ from lspdsl.source.values import (
     are_equal,
     digits_of,
     is_characters,
+    is_object,
 )
 
 _SEQUENCES = list, str, tuple, deque
@@ -196,6 +197,6 @@ def _unless_on_objects(exact: Callable[[Any, Any], Any], name: str) -> Callable[
     plain = getattr(operator, name)
 
     def applied(a: Any, b: Any) -> Any:
-        return plain(a, b) if isinstance(a, Instance) or isinstance(b, Instance) else exact(a, b)
+        return plain(a, b) if is_object(a) or is_object(b) else exact(a, b)
 
     return applied

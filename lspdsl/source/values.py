@@ -53,6 +53,11 @@ def is_own(value: Any) -> bool:
     return (defined.__module__ or "").startswith("<")
 
 
+def is_object(value: Any) -> bool:
+    """Whether it is of a class of the source's that is no enum, tuple or exception."""
+    return isinstance(value, Instance) or (isinstance(value, list | dict) and is_own(value))
+
+
 @dataclass(frozen=True)
 class Record:
     """A member of an enum, with its fields if it has any."""
@@ -231,7 +236,7 @@ def are_equal(one: Any, other: Any, is_loose: bool = False) -> bool:
 
 def are_alike(one: Any, other: Any, is_loose: bool = False) -> bool:
     """`are_equal` where `==` has said no. It runs no `__eq__` of the source's again."""
-    if isinstance(one, Instance) or isinstance(other, Instance):
+    if is_object(one) or is_object(other):
         return one is other or (is_loose and bool(one == other))
     if isinstance(one, Record) and isinstance(other, Record):
         return one.member == other.member and are_alike(one.fields, other.fields, is_loose)

@@ -2,10 +2,19 @@
 # Each has Python's name and an underscore. The constructor puts an empty container in `_held_`.
 import builtins, iterators
 
-class Iterator_:
+class Iterator_(ABC):
+    @abstractmethod
+    def __next__(self): pass
+
     def __iter__(self): return self
 
-class Sequence_:
+class Sequence_(ABC):
+    @abstractmethod
+    def __getitem__(self, i): pass
+
+    @abstractmethod
+    def __len__(self): pass
+
     def __iter__(self):
         i = 0
         while True:
@@ -25,7 +34,16 @@ class Sequence_:
                 return i
         raise ValueError()
 
-class Mapping_:
+class Mapping_(ABC):
+    @abstractmethod
+    def __getitem__(self, key): pass
+
+    @abstractmethod
+    def __iter__(self): pass
+
+    @abstractmethod
+    def __len__(self): pass
+
     def get(self, key, default=None):
         try:
             return self[key]
@@ -42,12 +60,17 @@ class Mapping_:
     def __eq__(self, other):
         return dict(self.items()) == dict(other.items()) if isinstance(other, Mapping) else NotImplemented
 
-    # With a generator inside, these cannot be printed as if they were a dict's.
-    def keys(self): return View(lambda: over(self), OfKeys)
-    def values(self): return View(lambda: mapped(lambda key: self[key], self), OfValues)
-    def items(self): return View(lambda: mapped(lambda key: (key, self[key]), self), OfItems)
+    def keys(self): return mapping_view(lambda: over(self))
+    def values(self): return mapping_view(lambda: values(self))
+    def items(self): return mapping_view(lambda: pairs(self))
 
 class MutableMapping_(Mapping_):
+    @abstractmethod
+    def __setitem__(self, key, value): pass
+
+    @abstractmethod
+    def __delitem__(self, key): pass
+
     def pop(self, key, default=Absent):
         try:
             value = self[key]

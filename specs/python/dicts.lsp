@@ -130,6 +130,8 @@ def count_of(counter, key):
     return get(counter, key, 0)
 
 def counted(counter, source, sign=1):
+    if isinstance(source, Object) and isinstance(source, Mapping):
+        return counted(counter, dict_of(source), sign)
     if isinstance(source, dict):
         for key, count in Items(source):
             counter[key] = get(counter, key, 0) + sign * count

@@ -84,6 +84,9 @@ def over(items):
         fail "`None` stands where a value is needed"
     if isinstance(items, Object):
         return _of_object(items)
+    if isinstance(items, View):
+        match items:
+            case View(_, iterator, _): return iterator()
     cursor = loop_start(items)
 
     def step():
@@ -238,26 +241,32 @@ def neighbours(items):
         if not isEmpty(before):
             yield read(before), item
 
-# `d.keys()` and the like, kept in a name. Each use of it lists what the dict holds then.
-enum View[F, P] = View(F, P)
-enum Part = OfKeys | OfValues | OfItems
+# `d.keys()` and the like, kept in a name. Its closures give a list and an iterator of what the dict holds.
+enum View[L, I, P] = View(L, I, P)
+enum Part = OfKeys | OfValues | OfItems | OfMapping
 
 def keys_view(d):
-    return View(lambda: d.keys(), OfKeys)
+    return View(lambda: d.keys(), lambda: over(d), OfKeys)
 
 def values_view(d):
-    return View(lambda: d.values(), OfValues)
+    return View(lambda: d.values(), lambda: values(d), OfValues)
 
 def items_view(d):
-    return View(lambda: d.items(), OfItems)
+    return View(lambda: d.items(), lambda: pairs(d), OfItems)
+
+def mapping_view(iterator):
+    return View(lambda: drained(iterator()), iterator, OfMapping)
 
 def listed(view):
     match view:
-        case View(contents, _): return contents()
+        case View(contents, _, _): return contents()
 
 def view_name(view):
     match view:
-        case View(_, part): return "dict_keys" if part == OfKeys else "dict_values" if part == OfValues else "dict_items"
+        case View(_, _, OfKeys): return "dict_keys"
+        case View(_, _, OfValues): return "dict_values"
+        case View(_, _, OfItems): return "dict_items"
+        case _: fail "put `list(...)` or `set(...)` around the view of a `Mapping`"
 
 def as_set(view):
     if not isinstance(view, View):

@@ -267,13 +267,9 @@ def iterable(context: Context, node: ast.Node, expected: Type | None = None) -> 
     if isinstance(node, ast.Range | ast.Name) and is_symbol_set(context, node):
         return listed(context, node)
     items = subscripts.iterator_of(context, not_none(context, value(context, node, expected)))
-    if (
-        is_cell(items.type)
-        or is_iterator(items.type)
-        or is_union(items.type)
-        or is_view(items.type)
-        or is_lazy(node)
-    ):
+    if is_view(items.type):
+        items = subscripts.lazy_iterator(context, items)
+    if is_cell(items.type) or is_iterator(items.type) or is_union(items.type) or is_lazy(node):
         context.watched[node.span] = items.type if is_cell(items.type) else None
     try:
         return items if is_iterator(items.type) else subscripts.elements(context, items)

@@ -301,7 +301,7 @@ class BuiltIns:
         def type_of(value: Any) -> Any:
             if isinstance(value, type) or (is_own(value) and not is_own(type(value))):
                 raise Undecided("the interpreter has no type of a class or a function")
-            if is_own(value) or isinstance(value, BaseException):
+            if is_own(value) or isinstance(value, BaseException) or value is None:
                 return type(value)
             kind = "float" if type(value) is Fraction else type(value).__name__
             return self.names.get(

@@ -178,7 +178,7 @@ class Objects:
             return value.member(name)
         if name == "__name__" and isinstance(value, BuiltIn):
             return value.name
-        if self._can_read(value, name):
+        if self._can_read(value, name) or (name == "__name__" and value is type(None)):
             return getattr(value, name)
         if isinstance(value, _PLAIN_TYPES) and not hasattr(value, name):
             if isinstance(value, list) and hasattr(collections.deque, name):

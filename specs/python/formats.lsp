@@ -145,7 +145,7 @@ def plain(value, precision=None):
     if value is None:
         raise TypeError("unsupported format string passed to NoneType.__format__")
     if isinstance(value, Enum) and isinstance(value, int):
-        unsupported("an `IntEnum` has a format only as `int(...)`")
+        return plain(value.value, precision)
     if isinstance(value, str | Enum):
         return str(value) if precision is None else Take(str(value), ToNat(precision))
     if not isinstance(value, int | float):
@@ -203,7 +203,7 @@ task Aligned(text: Text, width: Int, fill: Char, side: Char) -> Text:
 
 # Unless it is told, a format puts a text on the left.
 def padded(value, precision, width, fill, side_of_a_number):
-    side = '<' if isinstance(value, str | Enum) else side_of_a_number
+    side = '<' if isinstance(value, str | Enum) and not isinstance(value, int) else side_of_a_number
     return Aligned(plain(value, precision), width, fill, side)
 
 example Grouped("-1234.5", ',', 3, 10) == "-001,234.5"

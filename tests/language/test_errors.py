@@ -225,7 +225,7 @@ def test_every_refused_form_is_reported_at_once(project):
                 return math.log(y)
             return xs.size()
 
-        class Point(list):
+        class Point(set):
             pass
     """)
     with pytest.raises(SpecError) as error:

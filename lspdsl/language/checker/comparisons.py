@@ -109,6 +109,9 @@ def identity(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
     functions = function_in(context, left), function_in(context, right)
     if all(functions) and any(_is_made_once(context, side) for side in (left, right)):
         return settled(opaque(after(left.node, right.node)), span, len({*_kinds(left, right)}) == 1)
+    if all(functions):
+        title = "functions that are made in a run cannot be compared"
+        raise SpecError.at(span, title, "compare what they were made from")
     if span.source.is_python and _kinds(left, right) == {"int"}:
         return call_builtin(context, span, "same number", [left, right])
     if not (isinstance(right.node, tast.Constant) and fits(right.type, BOOL)):
@@ -239,6 +242,10 @@ def comparison(context: Context, span: Span, name: str, left: Typed, right: Type
         left, right = present(context, left), present(context, right)
     if bottom := next((side for side in (left, right) if side.type == NOTHING), None):
         return as_condition(context, bottom)
+    is_optional_truth = "bool" in (kinds := _kinds(left, right)) and kinds & {"int", "float"}
+    if is_equality and is_optional_truth and any(is_optional(n.type) for n in (left, right)):
+        by_kind = partial(_equal_kinds, context, span, name)
+        return cast(Typed, split(context, span, (left, right), by_kind, is_mixed))
     if _needs_tags(left.type, is_equality) or _needs_tags(right.type, is_equality):
         compare = _equal_kinds if is_equality else comparison
         if tagged := split(context, span, (left, right), partial(compare, context, span, name)):

@@ -203,9 +203,10 @@ def _name(context: Context, node: ast.Name, expected: Type | None) -> Typed:
         context.term_of[node.span] = bound.term
         return Typed(tast.Variable(node.span, bound.type, node.text), bound.term)
     declared = find(context.module, node, ["constant", "member"])
-    if declared and type(node) is ast.Name and node.text in getattr(context.function, "locals", ()):
-        title = f"`{node.text}` is a variable of this function, and is not bound yet"
-        raise SpecError.at(node.span, title, f"for the one outside, write `global {node.text}`")
+    if type(node) is ast.Name and node.text in getattr(context.function, "locals", ()):
+        title = f"`{ast.as_written(node.text)}` is a variable of this function, and not bound yet"
+        hint = "bind it first, or declare it `global` or `nonlocal`"
+        raise SpecError.at(node.span, title, hint)
     if not declared:
         names = [*filter(None, map(ast.as_written, context.scope.names))]
         written = replace(node, text=ast.as_written(node.text) or node.span.text)

@@ -158,9 +158,14 @@ def _of_the_class(context: Context, span: Span, name: str, holder: _Holder) -> T
         return sharing.read_variable(holder.cell(cls.variables[name]))
     if name == "__class__" and not holder.is_class:
         return holder.as_class(span)
+    default = next((n.default for n in cls.fields or () if n.name.text == name), None)
+    if cls.is_dataclass and isinstance(default, ast.Literal | ast.Text | ast.Decimal):
+        return context.value(default)
     if name == "_fields" and cls.kind == "tuple":
         names = (ast.Text(span, each.name.text) for each in cls.fields or ())
         return context.value(ast.Tuple(span, tuple(names)))
+    if name in cls.attributes:
+        raise SpecError.at(span, f"only the objects of {cls.name} have `{name}` here", "ask one")
     known = [*cls.attributes, *cls.methods, *cls.variables]
     hint = did_you_mean(name, known) or "set it in `__init__`"
     is_all_known = cls.kind == "object" and not name.startswith("__")

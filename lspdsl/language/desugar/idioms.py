@@ -21,7 +21,9 @@ _UNARY = {"neg": "-", "pos": "+", "inv": "~", "invert": "~", "not_": "not"}
 _OTHER_OPERATORS = "contains", "getitem", "truth", "abs", "itemgetter", "attrgetter", "methodcaller"
 # With several arguments, these take one after the other.
 _FOLDS = "math.gcd", "math.lcm", "itertools.chain", ".union", ".intersection", ".difference"
-_TAKE_NAMED_ITEMS = "dict", "collections.Counter", "collections.OrderedDict", ".update"
+# With how many arguments come before the items.
+_TAKE_NAMED_ITEMS = dict.fromkeys(("dict", "collections.Counter", "collections.OrderedDict"), 0)
+_TAKE_NAMED_ITEMS |= {".update": 1, "defaultdict": 1}
 VIEWS = ".keys", ".values", ".items"
 _ROUNDINGS = {"int": "down", "math.floor": "down", "math.ceil": "up", "round": "nearest"}
 _BASES = {"log2": 2, "log10": 10}
@@ -183,7 +185,7 @@ def _with_named_items(
     call: Builtin, given: Sequence[ast.Node], keywords: Sequence[ast.Keyword]
 ) -> ast.Node:
     """`dict(a=1)` is `dict({"a": 1})`."""
-    span, first = call.span, given[: call.name == ".update"]
+    span, first = call.span, given[: _TAKE_NAMED_ITEMS[call.name]]
     pairs = (ast.Tuple(span, (ast.Text(each.span, each.name), each.value)) for each in keywords)
     items: ast.Node = ast.Dict(span, tuple(pairs))
     if given[len(first) :]:

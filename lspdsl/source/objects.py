@@ -268,8 +268,8 @@ def as_record(value: Any) -> Any:
     return Record(member, tuple(value) if isinstance(value, tuple) else ())
 
 
-def named_tuple(module: str, name: str, fields: Any, **options: Any) -> Any:
-    return collections.namedtuple(name, fields, **options, module=module)
+def named_tuple(module: str, *given: Any, **options: Any) -> Any:
+    return collections.namedtuple(*given, **options, module=module)
 
 
 def _is_special(name: str) -> bool:

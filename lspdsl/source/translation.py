@@ -566,10 +566,12 @@ class Translator:
             others.append(_helper("alternatives", self._value(last)))
         else:
             others.append(self._value(last))
-        if others[1:] or operator not in ("==", "!=", "in", "not in"):
+        is_claimed = isinstance(self._function, ast.Example | ast.Property)
+        # In a spec a text equals a list of its characters.
+        is_strict = node.span.source.is_python and operator in ("==", "!=") and not is_claimed
+        if others[1:] or is_strict or operator not in ("==", "!=", "in", "not in"):
             first, *others = (_helper("compared", each) for each in (first, *others))
             return py.Compare(first, [_COMPARISONS[each]() for each in node.operators], others)
-        is_claimed = isinstance(self._function, ast.Example | ast.Property)
         if operator in ("==", "!=") and not is_claimed:
             return _helper(operator, first, *others)
         test = _helper("in" if operator.endswith("in") else "same", first, *others)

@@ -217,8 +217,10 @@ task AsFloat(r: Ratio) -> Ratio:
     return Nearest(r * scale) / scale
 
 # No root of a whole number ends in a half.
-task RootNearest(n: Int) -> Nat:
-    return (RootDown(4 * n) + 1) // 2
+# A half goes to the even side.
+task RootNearest(r: Ratio) -> Nat:
+    twice = RootDown(4 * r)
+    return twice // 2 if twice % 4 == 1 and twice * twice == 4 * r else (twice + 1) // 2
 
 task RootUp(r: Ratio) -> Nat:
     root = RootDown(r)

@@ -66,11 +66,14 @@ task Uneven(before: Nat, is_shorter: Bool):
         raise ValueError(f"zip() argument 2 is {how} than argument 1")
     raise ValueError(f"zip() argument {before + 1} is {how} than arguments 1-{before}")
 
-def transposed(rows):
+def transposed(rows, strict=false):
     rows, columns = [[*row] for row in rows], []
     while rows and all(rows):
         columns = [tuple([read(row) for row in rows]), *columns]
         rows = [leftShift(row) for row in rows]
+    for before, row in enumerate(rows if strict else []):
+        if isEmpty(row) != isEmpty(read(rows)):
+            Uneven(before, isEmpty(row))
     return Reverse(columns)
 
 def total(items, start=0):

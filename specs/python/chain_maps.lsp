@@ -6,27 +6,31 @@ def of_maps(*maps):
 
 class ChainMap:
     def __init__(self, maps):
-        self.maps = maps
+        self._maps = maps
 
     def new_child(self, m):
-        return ChainMap((m, *self.maps))
+        return ChainMap((m, *self._maps))
 
     @property
     def parents(self):
-        return ChainMap(self.maps[1:])
+        return ChainMap(self._maps[1:])
+
+    @property
+    def maps(self):
+        unsupported("the list of a `ChainMap`'s maps is not kept")
 
     def __getitem__(self, key):
-        for each in self.maps:
+        for each in self._maps:
             if key in each or isinstance(each, defaultdict | Counter):
                 return each[key]
         raise KeyError(key)
 
     def __setitem__(self, key, value):
-        first = self.maps[0]
+        first = self._maps[0]
         first[key] = value
 
     def __delitem__(self, key):
-        first = self.maps[0]
+        first = self._maps[0]
         if key not in first:
             raise KeyError(f"Key not found in the first mapping: {key!r}")
         del first[key]
@@ -34,12 +38,12 @@ class ChainMap:
     def __copy__(self):
         unsupported("a `ChainMap` cannot be copied")
 
-    def __contains__(self, key): return any(key in each for each in self.maps)
+    def __contains__(self, key): return any(key in each for each in self._maps)
     def __len__(self): return len(self.keys())
     def __iter__(self): return over(self.keys())
     def __eq__(self, other): return dict(self.items()) == other
-    def __repr__(self): return "ChainMap(" + ", ".join([repr(each) for each in self.maps]) + ")"
+    def __repr__(self): return "ChainMap(" + ", ".join([repr(each) for each in self._maps]) + ")"
     def get(self, key, default=None): return self[key] if key in self else default
-    def keys(self): return list({key: 0 for each in reversed(self.maps) for key in each})
+    def keys(self): return list({key: 0 for each in reversed(self._maps) for key in each})
     def values(self): return [self[key] for key in self.keys()]
     def items(self): return [(key, self[key]) for key in self.keys()]

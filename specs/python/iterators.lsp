@@ -208,13 +208,18 @@ def zipped(xs, ys, strict=false, before=1):
 
     return stepping(step)
 
-def columns(rows):
+def columns(rows, strict=false):
     sources = [over(row) for row in rows]
 
     def step():
         column = []
         for source in sources:
             if not moves_on(source):
+                if strict and column:
+                    Uneven(len(column), true)
+                for before, other in enumerate(leftShift(sources) if strict else []):
+                    if moves_on(other):
+                        Uneven(before + 1, false)
                 return []
             column = [current(source), *column]
         return [tuple(Reverse(column))] if sources else []

@@ -2,6 +2,7 @@
 import array, iterators, list
 
 def count(start=0, step=1):
+    start += 0
     while true:
         yield start
         start = start + step

@@ -314,6 +314,12 @@ def _spread(context: Context, call: Builtin) -> Builtin:
 def operands(context: Context, node: Builtin) -> list[Typed]:
     written = [each.value if isinstance(each, ast.Keyword) else each for each in node.arguments]
     typed = [context.value(each) for each in written]
+    if node.name in (".extend", ".update", "+=") and not context.module.is_library:
+        # Each item has to be added before the next is drawn, which takes a loop.
+        drawn = (
+            n for n, each in zip(written[1:2], typed[1:], strict=False) if is_iterator(each.type)
+        )
+        context.program.findings.live.update(each.span for each in drawn)
     stores = node.changes and len(typed) > 1 and node.keeps(1)
     if stores and _has_stated_type(context, node.arguments[0]):
         typed[1:] = _held_to_the_container(context, content_in(typed[0].type), typed[1:])

@@ -53,7 +53,8 @@ def type_name(context: Context, span: Span, value: Typed) -> Typed:
     if value.type == NOTHING:
         return value
     name = "NoneType" if is_optional(value.type) else kind_of(value.type)
-    name = value.type.cls.name if isinstance(value.type, ObjectType) else name
+    if isinstance(value.type, ObjectType):
+        name = value.type.cls.own_name or value.type.cls.name
     if name in ("", "iterator") or is_closure(value.type):
         raise SpecError.at(span, f"Python has no name for {describe(value.type)}", "write it out")
     return opaque(records.after(value.node, context.value(ast.Text(span, name)).node))

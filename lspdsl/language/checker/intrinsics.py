@@ -143,7 +143,12 @@ def call(
 def _whole(context: Context, number: Typed) -> Typed:
     if is_tagged(number.type):
         number = coerce(context, number, counter(INT))
-    number = narrow(context, operators.as_number(context, "range", unwrapped(context, number)))
+    number = unwrapped(context, number)
+    if view_of(number.type) == "str":
+        title = f"{number.span.quoted()} is a text, where a whole number is needed"
+        hint = "write `int(...)`. Of a format, only the fill, width and precision can be computed"
+        raise MisuseError.at(number.span, title, hint)
+    number = narrow(context, operators.as_number(context, "range", number))
     if number.type == RATIO:
         context.note_not_whole(RATIO)
         title = f"{number.span.quoted()} is a Ratio, where a whole number is needed"

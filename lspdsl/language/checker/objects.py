@@ -110,6 +110,8 @@ def _read(context: Context, span: Span, name: str, owner: Typed) -> Typed:
     function = invocation.function_in(context, owner)
     if function and name == "__name__" and (written := _name_of(function)):
         return opaque(records.after(owner.node, context.value(ast.Text(span, written)).node))
+    if not (function or isinstance(owner.type, ObjectType)) and f".{name}" in prelude.names():
+        context.program.findings.bound_methods.add(span)
     holder = _Holder(context, owner, name)
     if name not in holder.cls.attributes or holder.is_class:
         return _of_the_class(context, span, name, holder)
@@ -141,7 +143,8 @@ def _name_of(function: Function) -> str:
     is_wrapped = function.parent and isinstance(source, ast.Task) and source.decorators
     if is_wrapped or not isinstance(source, ast.Named):
         return ""
-    return ast.as_written(source.name.text)
+    cls = function.owner if function.role == "constructor" else None
+    return (cls and cls.own_name) or ast.as_written(source.name.text)
 
 
 def _of_the_class(context: Context, span: Span, name: str, holder: _Holder) -> Typed:

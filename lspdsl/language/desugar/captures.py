@@ -68,7 +68,7 @@ def _returns_a_value(node: ast.Node) -> bool:
 
 def _may_change(node: ast.Node) -> bool:
     if isinstance(node, ast.Update) and isinstance(node.target, ast.Name):
-        return node.operator == "*" or not isinstance(node.value, ast.Literal)
+        return node.operator == "*" or not isinstance(getattr(node.value, "symbol", ""), int)
     return isinstance(node, Apply) or bool([*changed_names([node])])
 
 

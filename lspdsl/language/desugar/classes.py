@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import TypeVar, cast
 
 from lspdsl.errors import SpecError
 from lspdsl.language.desugar import enums
@@ -27,10 +27,12 @@ from lspdsl.language.desugar.nodes import (
     when,
 )
 from lspdsl.language.desugar.python_names import is_exception
-from lspdsl.language.desugar.scopes import Declarations, module_variable
+from lspdsl.language.desugar.scopes import Declarations, module_variable, only_values
 from lspdsl.language.modules import Module
 from lspdsl.language.names import find
 from lspdsl.language.syntax import ast
+
+_Found = TypeVar("_Found")
 
 _IDLE_BASES = ("object", "ABC", "Generic", "Protocol", "Iterable", "Sized", "Container", "Hashable")
 # Those that `specs/python/bases.lsp` has. For a container, the built-in that makes an empty one.
@@ -43,6 +45,7 @@ _REFLECTIVE |= {"__delattr__", "__get__", "__set__", "__instancecheck__"}
 _REFLECTIVE |= {"_missing_", "_generate_next_value_"}
 # The layout of a program depends on whether a class has these.
 _NEEDED_EARLY = {"__init__", "__post_init__", "__eq__", "__hash__", "__next__", "__format__"}
+_FIELD_VALUES = "default", "default_factory", "metadata"
 _ORDERS = ("lt", "le", "gt", "ge")
 _OF_INT_ENUMS = {name: name for name in (*_ORDERS, "eq", "add", "sub", "rsub", "mul", "mod")}
 _OF_INT_ENUMS |= {"radd": "add", "rmul": "mul", "str": "text", "bool": "truth"}
@@ -113,10 +116,9 @@ def hides_arguments(constructor: Function, arguments: Sequence[ast.Node]) -> boo
     init = cls.methods.get("__init__")
     if cls.kind != "exception" or not init or init.module.is_library:
         return False
-    if any(
-        re.search(r"^super$|\.__init__$", getattr(each, "text", ""))
-        for each in ast.walk(init.source)
-    ):
+    calls = (n.value for n in cast(ast.Def, init.source).body if isinstance(n, ast.Evaluate))
+    names = (getattr(each, "text", "") for each in ast.walk(*calls))
+    if any(name == "super" or name.endswith(".__init__") for name in names):
         return False
     required = sum(not (each.default or each.stars) for each in init.parameters[1:])
     return sum(not isinstance(each, ast.Keyword) for each in arguments) != required
@@ -188,7 +190,9 @@ class _Reader:
             return
         if name == "namedtuple" and isinstance(base, ast.Call):
             cls.kind = "tuple"
-            for each in _fields_of(base):
+            if isinstance(cls.source, ast.Constant) and base.arguments:
+                cls.own_name = ast.text_of(getattr(base.arguments[0], "value", base.arguments[0]))
+            for each in _fields_of(self._module, base):
                 self._statement(each, has_fields=True)
             return
         if not (parent := parent or self._program.library_class(name)):
@@ -257,11 +261,11 @@ class _Reader:
         if name == "__hash__":
             self._from_library(__hash__="unhashable")
         else:
-            self._cls.positional = _texts_in(value)
+            self._cls.positional = _texts_in(self._module, value)
 
     def _slots(self, value: ast.Node) -> None:
         inherited = self._cls.base.slots if self._cls.base else set()
-        names = {_mangled_text(each, self._cls.name) for each in _texts_in(value)}
+        names = {_mangled_text(each, self._cls.name) for each in _texts_in(self._module, value)}
         if inherited is not None and "__dict__" not in names:
             self._cls.slots = inherited | names
 
@@ -269,6 +273,7 @@ class _Reader:
         cls = self._cls
         cls.variables[name] = module_variable(self._module, f"{name}%{cls.name}")
         cls.methods.pop(name, None)
+        cls.setters.pop(name, None)
         cls.members.append((name, member))
 
     def _method(self, node: ast.Def) -> None:
@@ -285,6 +290,7 @@ class _Reader:
         if active_decorators(self._module, node):
             self._variable(name, function)
         else:
+            cls.setters.pop(name, None)
             (cls.setters if "setter" in marks else cls.methods)[name] = function
             cls.variables.pop(name, None)
             cls.members.append((name, function))
@@ -389,9 +395,15 @@ class _Reader:
 
 
 def _options(call: ast.Node) -> dict[str, bool]:
-    keywords = (each for each in getattr(call, "arguments", ()) if isinstance(each, ast.Keyword))
-    flags = {each.name: getattr(each.value, "text", "") for each in keywords}
-    return {name: text == "True" for name, text in flags.items() if text in ("True", "False")}
+    """Those of `dataclass` or `field` that are true or false."""
+    options = {}
+    for each in getattr(call, "arguments", ()):
+        if isinstance(each, ast.Keyword) and each.name not in _FIELD_VALUES:
+            if (text := getattr(each.value, "text", "")) not in ("True", "False"):
+                title = f"`{each.name}` has to be known before a run"
+                raise SpecError.at(each.span, title, "write `True` or `False`")
+            options[each.name] = text == "True"
+    return options
 
 
 def _attributes_set(own: str, block: Sequence[ast.Node]) -> Iterator[str]:
@@ -406,11 +418,33 @@ def _attributes_set(own: str, block: Sequence[ast.Node]) -> Iterator[str]:
             yield target.text.rpartition(".")[2]
 
 
-def _texts_in(*nodes: ast.Node) -> list[str]:
+def _texts_in(module: Module, node: ast.Node) -> list[str]:
     """The words of a text, or of several."""
-    inside = sorted(ast.walk(*nodes), key=lambda each: each.span.start)
-    texts = (getattr(each, "symbol", None) or getattr(each, "text", "") for each in inside)
-    return re.findall(r"\w+", " ".join(map(str, texts)))
+    return [
+        word
+        for each in _items_in(module, node)
+        for word in re.findall(r"\w+", _written_out(ast.text_of(each), each))
+    ]
+
+
+def _items_in(module: Module, node: ast.Node) -> Sequence[ast.Node]:
+    """Of a display, which may be repeated or have a name."""
+    match node:
+        case ast.Name(text=name):
+            return _items_in(module, _written_out(only_values(module.declarations).get(name), node))
+        case ast.Binary(operator="*", right=ast.Literal(symbol=int(count))):
+            return [*_items_in(module, node.left)] * count
+        case ast.MethodCall(method=ast.Attribute(value=ast.Text() as text, name="split")):
+            return _written_out(None if node.arguments else [text], node)
+        case ast.List() | ast.Tuple():
+            return node.items
+    return _written_out(None if ast.text_of(node) is None else [node], node)
+
+
+def _written_out(found: _Found | None, node: ast.Node) -> _Found:
+    if found is None:
+        raise SpecError.at(node.span, "this has to be known before a run", "write it out")
+    return found
 
 
 def _mangled(node: ast.Node, owner: str) -> ast.Node:
@@ -440,19 +474,16 @@ def _cached_property(node: ast.Def) -> Iterator[ast.Def]:
 
 
 def _of_namedtuple(node: ast.Constant) -> ast.Class:
-    """`Point = namedtuple("Point", "x y")` as the class statement that means the same."""
-    bases = (ast.Name(node.span, "typing.NamedTuple"),)
-    return ast.Class(node.span, node.name, bases, _fields_of(cast(ast.Call, node.value)), ())
+    """`Point = namedtuple(...)` is like `class Point(namedtuple(...))`, but for its own name."""
+    return ast.Class(node.span, node.name, (node.value,), (), ())
 
 
-def _fields_of(call: ast.Call) -> ast.Block:
-    span, names = call.span, _texts_in(*call.arguments[1:2])
-    defaults = [
-        item
-        for each in call.arguments
-        if isinstance(each, ast.Keyword) and each.name == "defaults"
-        for item in ast.children(each.value)
-    ]
+def _fields_of(module: Module, call: ast.Call) -> ast.Block:
+    keywords = {n.name: n.value for n in call.arguments if isinstance(n, ast.Keyword)}
+    given = [each for each in call.arguments if not isinstance(each, ast.Keyword)]
+    fields = given[1] if given[1:] else keywords.get("field_names")
+    span, names = call.span, _texts_in(module, _written_out(fields, call))
+    defaults = _items_in(module, keywords["defaults"]) if "defaults" in keywords else ()
     values: list[ast.Node | None] = [*[None] * (len(names) - len(defaults)), *defaults]
     return tuple(
         ast.Assign(span, (ast.Name(span, name),), ast.Name(span, "Any"), value)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from lspdsl.errors import Span, SpecError
+from lspdsl.language.desugar.laziness import has_a_generator
 from lspdsl.language.desugar.nodes import Builtin, spreads
 from lspdsl.language.syntax import ast
 
@@ -44,6 +45,7 @@ def mapped(span: Span, name: str, arguments: Sequence[ast.Node], may_change: boo
     is_plain = isinstance(function, ast.Name | ast.Attribute) or (
         isinstance(function, ast.Lambda)
         and not any(n.default or n.stars for n in function.parameters)
+        and not _may_capture(function.value)
     )
     if (may_change and not is_held) or not is_plain:
         # It is evaluated once.
@@ -62,6 +64,13 @@ def mapped(span: Span, name: str, arguments: Sequence[ast.Node], may_change: boo
     if name == "filter":
         return _generator(target, target, items, value)
     return _generator(value, target, items)
+
+
+def _may_capture(body: ast.Node) -> bool:
+    """Each call of a `lambda` has variables of its own, while the rounds of a loop share theirs."""
+    return has_a_generator(body) or any(
+        isinstance(n, ast.Lambda | ast.Walrus) for n in ast.walk(body)
+    )
 
 
 def unfolded(span: Span, name: str, arguments: Sequence[ast.Node]) -> ast.Node | None:

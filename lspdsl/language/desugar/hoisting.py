@@ -14,7 +14,7 @@ from itertools import count
 
 from lspdsl.errors import Span
 from lspdsl.language.desugar import iteration
-from lspdsl.language.desugar.laziness import has_effects
+from lspdsl.language.desugar.laziness import has_effects, is_effect
 from lspdsl.language.desugar.nodes import (
     Apply,
     Builtin,
@@ -120,6 +120,8 @@ class Hoister:
                 self._findings.live.add(node.span)
             case ast.Comparison(operands=(_, items)) if has_effects(items):
                 self._findings.live.add(items.span)
+            case Builtin() if interleaved := _interleaved(node):
+                self._findings.live.add(interleaved.span)
             # The method is looked up by the call, and needs no closure.
             case Apply(callee=ast.Attribute() as method):
                 owner, *arguments = self.each([method.value, *node.arguments])
@@ -280,6 +282,18 @@ class Hoister:
         if isinstance(first, Shared) and self._function.module.is_library:
             self.add([assign(first, receiver)])
         return result or Builtin(call.span, "None")
+
+
+def _interleaved(call: Builtin) -> ast.Node | None:
+    """A generator whose steps Python takes between or after the effects of another operand."""
+    if call.name == "sorted" or not call.arguments[1:]:
+        return None
+    for items in (each for each in call.arguments if isinstance(each, ast.Comprehension)):
+        others = list(ast.walk(*(each for each in call.arguments if each is not items)))
+        takes_turns = any(isinstance(each, Closure) for each in others) and has_effects(items)
+        if items.kind in ("generator", "first") and (takes_turns or any(map(is_effect, others))):
+            return items
+    return None
 
 
 def _changes_its_operand(call: Builtin) -> bool:

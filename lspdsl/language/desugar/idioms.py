@@ -73,6 +73,16 @@ def as_display(call: ast.Call) -> ast.Dict:
 
 def rewritten(call: Builtin) -> ast.Node:
     """A call whose arguments are resolved already."""
+    made = _rewritten(call)
+    for keyword in (each for each in call.arguments if isinstance(each, ast.Keyword)):
+        is_none = getattr(keyword.value, "name", "") == "None"
+        if not (is_none or isinstance(made, ast.Invalid) or keyword.value in ast.walk(made)):
+            title = f"`{call.name.lstrip('.')}` cannot take `{keyword.name}=` here"
+            return refused(keyword.span, title, "pass it by position, or leave it out")
+    return made
+
+
+def _rewritten(call: Builtin) -> ast.Node:
     span, name, arguments = call.span, call.name, call.arguments
     given = [each for each in arguments if not isinstance(each, ast.Keyword)]
     keywords = tuple(each for each in arguments if isinstance(each, ast.Keyword))
@@ -84,6 +94,8 @@ def rewritten(call: Builtin) -> ast.Node:
             not keywords and name in _ROUNDINGS and (whole := _rounded(span, name, value))
         ):
             return whole
+        case "pow", [_, _] if [each.name for each in keywords] == ["mod"]:
+            return replace(call, arguments=(*given, keywords[0].value))
         case "pow", [base, exponent]:
             return ast.Binary(span, "**", base, exponent)
         case _ if name.startswith("operator."):
@@ -91,7 +103,7 @@ def rewritten(call: Builtin) -> ast.Node:
         case "str" | "repr", [value]:
             return formatting.spelled(span, name, value)
         case "zip", [ast.Starred(value=rows)]:
-            return Builtin(span, "transposed", (rows,))
+            return Builtin(span, "transposed", (rows, *keywords))
         case "min" | "max", [_, _, *_] if not keywords and not _has_star(given):
             choice = "lesser" if name == "min" else "greater"
             return reduce(lambda a, b: Builtin(span, choice, (a, b)), given)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from lspdsl.core.symbols import TRUE
 from lspdsl.errors import Span
 from lspdsl.language.desugar.idioms import VIEWS
-from lspdsl.language.desugar.laziness import has_effects, is_iterator, is_lazy
+from lspdsl.language.desugar.laziness import has_effects, is_effect, is_iterator, is_lazy
 from lspdsl.language.desugar.nodes import Builtin, Closure, Invoke, assign, changed_names
 from lspdsl.language.syntax import ast
 
@@ -25,7 +25,9 @@ def loop(node: ast.For, fresh: Fresh, live: set[Span]) -> Iterator[ast.Node]:
             yield from _counted(node, arguments, fresh, is_reversed=False)
         case Builtin(name="reversed", arguments=(Builtin() as inner,)) if is_range(inner):
             yield from _counted(node, inner.arguments, fresh, is_reversed=True)
-        case Builtin(name="enumerate", arguments=(items, *start)) if len(start) < 2:
+        case Builtin(name="enumerate", arguments=(items, *start)) if len(start) < 2 and not any(
+            map(is_effect, ast.walk(*start))
+        ):
             yield from _numbered(node, items, start, fresh, live)
         case ast.Comprehension(kind="generator", clauses=(clause,), element=element):
             body = _guarded(clause, (assign(node.target, element), *node.body))
@@ -118,7 +120,7 @@ def _through(node: ast.For, fresh: Fresh, live: set[Span]) -> Iterator[ast.Node]
         yield node
         return
     name = container.text if isinstance(container, ast.Name) else None
-    is_live = node.items.span in live or name in changed
+    is_live = node.items.span in live or not changed.isdisjoint(_choices(container))
     # The loop keeps the container that it began with, so that has two names now.
     if name in updated or (is_live and (not name or name in rebound)):
         yield assign(kept := fresh(container.span), container)
@@ -129,6 +131,14 @@ def _through(node: ast.For, fresh: Fresh, live: set[Span]) -> Iterator[ast.Node]
         yield replace(
             node, items=Builtin(node.items.span, view, (container,)) if view else container
         )
+
+
+def _choices(node: ast.Node) -> Iterator[str]:
+    """The names that it may stand for, as in `xs or []`."""
+    if isinstance(node, ast.Name):
+        yield node.text
+    elif isinstance(node, ast.Logic | ast.Conditional):
+        yield from (name for each in ast.children(node) for name in _choices(each))
 
 
 def _read_late(items: ast.Node, is_inside: bool) -> set[str]:
@@ -163,18 +173,19 @@ def one_by_one(
     items: ast.Node,
     fresh: Fresh,
     add: Callable[[ast.Node, ast.Node], ast.Node],
-    catches: bool,
+    is_seen: bool,
+    live: set[Span],
 ) -> ast.Block:
     """`xs.extend(generator)` takes each element as it comes.
 
-    That shows if it reads `xs`, or raises in a program that `catches`.
+    That shows if it reads `xs`. With `is_seen`, a handler or a second name could tell too.
     `add` makes the statement that adds a list. If nothing could show, this gives no statements.
     """
-    generators = [each for each in ast.walk(items) if isinstance(each, ast.Comprehension)]
+    generators = [n for n in ast.walk(items) if isinstance(n, ast.Comprehension) and is_lazy(items)]
     read = _read_late(receiver, is_inside=False)
-    reads_it = is_lazy(items) and any(read & _read_late(n, is_inside=False) for n in generators)
-    may_raise = (is_lazy(items) and generators) or is_iterator(items) or _calls_a_generator(items)
-    if not (reads_it or (catches and may_raise)):
+    reads_it = any(read & _read_late(each, is_inside=False) for each in generators)
+    is_drawn = items.span in live and not isinstance(items, ast.List)
+    if not (reads_it or (is_seen and generators) or is_drawn):
         return ()
     item, steps = fresh(items.span), list[ast.Node]()
     if not isinstance(receiver, ast.Name):
@@ -182,13 +193,6 @@ def one_by_one(
         receiver = kept
     body = (add(receiver, ast.List(items.span, (item,))),)
     return *steps, ast.For(items.span, item, items, body)
-
-
-def _calls_a_generator(node: ast.Node) -> bool:
-    body = node.function.body if isinstance(node, Invoke) else ()
-    return any(
-        is_iterator(each.value) for each in body if isinstance(each, ast.Return) and each.value
-    )
 
 
 def comprehension(node: ast.Comprehension, made: ast.Name) -> tuple[ast.Block, ast.Node]:

@@ -11,6 +11,8 @@ from dataclasses import replace
 from lspdsl.language.desugar.nodes import Apply, Builtin, Closure, Invoke, assign, refused
 from lspdsl.language.syntax import ast
 
+_INERT = ast.Comprehension, ast.Clause, ast.Name, ast.Literal, ast.Text, ast.Tuple
+
 
 def of_generator(node: ast.Comprehension) -> ast.Node:
     """Before name resolution, which takes each `Def` in the result for a `lambda`."""
@@ -44,12 +46,22 @@ def of_call(call: ast.Node) -> ast.Node:
     return lazy if lazy.entry else Builtin(call.span, "lazy iter", (call,))
 
 
+def is_generator(written: ast.Node) -> bool:
+    """A generator expression, or a `map` or a `filter`."""
+    is_mapped = isinstance(written, ast.Call) and written.name.text in ("map", "filter")
+    return is_mapped or getattr(written, "kind", "") == "generator"
+
+
 def has_a_generator(*written: ast.Node) -> bool:
-    return any(
-        getattr(each, "kind", "") == "generator"
-        or (isinstance(each, ast.Call) and each.name.text in ("map", "filter"))
-        for each in ast.walk(*written)
-    )
+    return any(map(is_generator, ast.walk(*written)))
+
+
+def may_raise(written: ast.Node) -> bool:
+    """Whether drawing an item may. A list display is made at once, as in Python."""
+    if isinstance(written, ast.Comprehension) and written.kind == "generator":
+        return not all(isinstance(each, _INERT) for each in ast.walk(written))
+    is_call = isinstance(written, ast.Call | ast.MethodCall)
+    return is_generator(written) or (is_call and any(map(may_raise, ast.children(written))))
 
 
 def is_lazy(node: ast.Node) -> bool:
@@ -61,11 +73,14 @@ def is_lazy(node: ast.Node) -> bool:
 
 def has_effects(items: ast.Node) -> bool:
     """Whether an iterator may change something as it goes, so that it matters how far it gets."""
-    return is_lazy(items) and any(
-        isinstance(each, Apply)
-        or (isinstance(each, Invoke | Closure) and each.function.has_effects)
-        or (isinstance(each, Builtin) and (each.changes or _is_a_stream(each)))
-        for each in ast.walk(items)
+    return is_lazy(items) and any(map(is_effect, ast.walk(items)))
+
+
+def is_effect(node: ast.Node) -> bool:
+    return (
+        isinstance(node, Apply)
+        or (isinstance(node, Invoke | Closure) and node.function.has_effects)
+        or (isinstance(node, Builtin) and (node.changes or _is_a_stream(node)))
     )
 
 

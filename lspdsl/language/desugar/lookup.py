@@ -200,6 +200,10 @@ class Lookup:
                 )
         return ast.with_children(node, self.value)
 
+    def may_stop_early(self, *operands: ast.Node) -> None:
+        """Python may not draw all their items, so a later one must not get to raise."""
+        self.kept.update(each.span for each in operands if laziness.may_raise(each))
+
     def _keep_operands(self, call: ast.Node, operands: tuple[ast.Node, ...]) -> None:
         """An iterator that is kept keeps those that it draws on."""
         if call.span in self.kept:
@@ -341,9 +345,18 @@ class Lookup:
                 return Closure(span, cls.methods[name])
         is_subscript = name == "__getitem__" and not self.scope.function.module.is_library
         is_built_in = is_subscript or f".{name}" in prelude.names()
-        if is_built_in and name not in self._program.member_names:
+        if not is_built_in:
+            return ast.Attribute(span, owner, name)
+        if name not in self._program.member_names:
             return self._bound_method(span, owner, name)
-        return ast.Attribute(span, owner, name)
+        if span not in self._program.findings.bound_methods:
+            return ast.Attribute(span, owner, name)
+        steps: list[ast.Node] = []
+        held = self._named(owner, steps)
+        either = _by_kind(
+            held, ast.Attribute(span, held, name), self._bound_method(span, held, name)
+        )
+        return _after(tuple(steps), either)
 
     def _subscript(self, node: ast.Subscript) -> ast.Node:
         owner = self.value(node.value)
@@ -365,6 +378,7 @@ class Lookup:
                 is_negated = node.operators[0] in ("!=", "is not", "not in")
                 return ast.Unary(node.span, "not", test) if is_negated else test
         is_searched = (False, *(operator.endswith("in") for operator in node.operators))
+        self.may_stop_early(*(n for n, its in zip(node.operands, is_searched, strict=True) if its))
         operands = tuple(map(self.value, node.operands, is_searched))
         match operands:
             # Any number will do that equal values share.
@@ -559,6 +573,11 @@ class Lookup:
         if is_strict and self._program.catches:
             # It raises only at its end, and a handler can see what was done before.
             self.kept.add(node.span)
+        elif name == "zip":
+            self.may_stop_early(node)
+        elif name in ("next", "any", "all"):
+            # A generator that stands right here becomes a loop that stops.
+            self.may_stop_early(*(n for n in node.arguments[:1] if not laziness.is_generator(n)))
         match name, node.arguments:
             case "map" | "filter", arguments:
                 may_change = node.span in self.kept and any(
@@ -656,6 +675,8 @@ class Lookup:
             kept = _after((assign(self.scope.variable(span), owner),), missing)
             return owner if isinstance(owner, ast.Invalid) else kept
         call = Builtin(span, name, (receiver, *arguments))
+        if method in ("isdisjoint", "issuperset"):
+            self.may_stop_early(*arguments)
         if not is_the_users or self.scope.function.module.is_library:
             return idioms.rewritten(replace(call, arguments=(owner, *self._arguments(call, 1))))
         # Only its type can say whether this is an object's method or a built-in.
@@ -666,10 +687,7 @@ class Lookup:
         of_object = Apply(span, ast.Attribute(span, owner, method), given)
         is_view = name in VIEWS and span in self.kept
         built_in = Builtin(span, f"lazy view {name}" if is_view else name, (owner, *given))
-        test = Builtin(span, "isinstance", (owner, ast.Text(span, "%object")))
-        return _after(
-            tuple(steps), ast.Conditional(span, test, of_object, idioms.rewritten(built_in))
-        )
+        return _after(tuple(steps), _by_kind(owner, of_object, idioms.rewritten(built_in)))
 
     def _memo(self, written: ast.Node, function: ast.Node) -> ast.Node | None:
         if not (isinstance(written, ast.Name) and isinstance(function, Closure)):
@@ -696,6 +714,12 @@ def _may_be_a_view(node: ast.Node) -> bool:
 def _class_named(node: ast.Node) -> Class | None:
     is_class = isinstance(node, Closure) and node.function.role == "constructor"
     return node.function.owner if isinstance(node, Closure) and is_class else None
+
+
+def _by_kind(owner: ast.Node, of_object: ast.Node, built_in: ast.Node) -> ast.Node:
+    span = of_object.span
+    test = Builtin(span, "isinstance", (owner, ast.Text(span, "%object")))
+    return ast.Conditional(span, test, of_object, built_in)
 
 
 def _after(steps: ast.Block, value: ast.Node) -> ast.Node:

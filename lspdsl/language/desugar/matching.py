@@ -88,9 +88,8 @@ def _test(pattern: ast.Node, value: ast.Node, scope: Scope) -> ast.Node:
                 index: ast.Node = ast.Literal(span, n if n <= star else n - count)
                 if isinstance(each, ast.Starred):
                     stop = ast.Literal(span, n + 1 - count) if n + 1 < count else None
-                    tests.append(
-                        part(each.value, call("list", item(ast.Slice(span, index, stop, None))))
-                    )
+                    bounds = (ast.Slice(span, index, stop, None),)
+                    tests.append(part(each.value, ast.Subscript(span, call("list", value), bounds)))
                 else:
                     tests.append(part(each, item(index)))
             return all_of(*tests)

@@ -134,6 +134,8 @@ class Class:
     enum_members: list[str] = field(default_factory=list)
     # Its own methods and class attributes, in the order in which they are evaluated.
     members: list[tuple[str, Function | ast.Node]] = field(default_factory=list)
+    # What `__name__` gives, where `namedtuple` has set that.
+    own_name: str | None = None
     is_abc: bool = False
     # Whether it is an `IntEnum`.
     is_int: bool = False
@@ -313,6 +315,8 @@ class Findings:
     sharing: set[ast.Node] = field(default_factory=set)
     # What a loop goes through, where its body may change that. And comprehensions over iterators.
     live: set[Span] = field(default_factory=set)
+    # The methods of built-ins that are values, where a class has a member of that name too.
+    bound_methods: set[Span] = field(default_factory=set)
     # The constants that are changed, or that take a run to work out.
     state: set[ast.Node] = field(default_factory=set)
     # The attributes that objects of a class are given from outside its methods.
@@ -327,8 +331,7 @@ class Findings:
     closures_nest: bool = False
 
     def __len__(self) -> int:
-        nodes = len(self.sharing) + len(self.state) + len(self.attributes) + len(self.shadowed)
-        return nodes + len(self.live) + self.tells_numbers_apart + self.nests + self.closures_nest
+        return sum(len(each) if isinstance(each, set) else each for each in vars(self).values())
 
 
 def refused(span: Span, title: str, hint: str) -> ast.Invalid:

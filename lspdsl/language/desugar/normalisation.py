@@ -27,7 +27,8 @@ class Normaliser:
     def __init__(
         self, function: Function, findings: Findings, has_hidden_calls: bool, catches: bool
     ) -> None:
-        self._findings, self._catches = findings, catches and not function.module.is_library
+        self._findings = findings
+        self._is_seen = (catches or function.is_sharing) and not function.module.is_library
         self._hoister = Hoister(function, findings, has_hidden_calls, self._statement)
 
     def block(self, block: Sequence[ast.Node]) -> ast.Block:
@@ -45,7 +46,8 @@ class Normaliser:
                 node.value,
                 self._hoister.fresh,
                 lambda xs, ys: replace(node, target=xs, value=ys),
-                self._catches,
+                self._is_seen,
+                self._findings.live,
             ):
                 return self._hoister.add(steps)
             case ast.Update():
@@ -102,7 +104,7 @@ class Normaliser:
         match call:
             case Builtin(name=".extend" | ".update", arguments=(receiver, items)) if (
                 steps := iteration.one_by_one(
-                    receiver, items, self._hoister.fresh, adding, self._catches
+                    receiver, items, self._hoister.fresh, adding, self._is_seen, self._findings.live
                 )
             ):
                 self._hoister.add(steps)

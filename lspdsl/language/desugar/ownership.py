@@ -90,6 +90,12 @@ class _Uses:
                 self._return(value)
             case ast.Binary() | ast.Union() if self._has_operators:
                 self._each(ast.children(node))
+            case ast.Subscript() if self._has_operators:
+                self._read(node.value)
+                self._each(node.arguments)
+            case ast.Comparison(operators=("in" | "not in",)) if self._has_operators:
+                self._keep(node.operands[0])
+                self._read(node.operands[1])
             case Builtin() if self._has_operators and node.name.endswith("="):
                 self._read(node.arguments[0])
                 self._each(node.arguments[1:])

@@ -82,6 +82,9 @@ def unsupported(name: ast.Name) -> ast.Invalid | None:
         if name.text == "print" and not name.span.source.is_python:
             hint += ", or write it with `emit(...)`"
         return refused(name.span, f"there is no input or output, and so no `{name.text}`", hint)
+    if name.text in ("property", "staticmethod", "classmethod"):
+        title = f"`{name.text}` can only be a decorator"
+        return refused(name.span, title, f"write `@{name.text}` above a `def`")
     if name.text in _REFLECTION:
         hint = "names and types are settled before a run: use `isinstance`, or a dict"
         return refused(name.span, f"`{name.text}` is reflection", hint)

@@ -93,7 +93,7 @@ class Resolver:
                 if node.cause and not isinstance(node.cause, ast.Name):
                     resolved += self._statement(ast.Evaluate(node.cause.span, node.cause))
                 resolved.append(self._raise(node, before))
-            elif not messages.names_the_message(node, after):
+            elif self._program.catches or not messages.names_the_message(node, after):
                 resolved += self._statement(node)
         return tuple(resolved)
 
@@ -111,6 +111,9 @@ class Resolver:
                 ast.Def(name=name) | ast.Assign(targets=(ast.Name() as name,), value=ast.Lambda())
             ) if isinstance(function := scope.names.get(name.text), Function):
                 yield from self._lookup.define(function)
+            case ast.Def() if caching.cache_size(node) is not None:
+                title = "a cached function cannot stand inside a statement at the top of a file"
+                yield assign(target(node.name), refused(node.name.span, title, "move it out"))
             case ast.Def():
                 yield assign(target(node.name), self._decorated(node, value(node)))
             case ast.Assign(value=ast.Yield() as given):
@@ -293,6 +296,8 @@ class Resolver:
     def _assignment(self, node: ast.Assign, value: ast.Node) -> ast.Assign:
         targets = tuple(map(self._lookup.target, node.targets))
         is_unpacked = all(isinstance(each, ast.Tuple | ast.List) for each in targets)
+        if is_unpacked and self._program.catches:
+            self._lookup.may_stop_early(value)
         is_hint = self._is_hint(node.annotation) or not isinstance(targets[0], ast.Name)
         annotation = None if is_hint else node.annotation
         return ast.Assign(node.span, targets, annotation, self._lookup.value(value, is_unpacked))
@@ -336,8 +341,11 @@ class Resolver:
             and isinstance(exception, ast.Call)
             and messages.names_the_message(before, node)
         ):
-            exception = replace(exception, arguments=ast.items_of(before.value))
-        message = self._computed_message(exception) or messages.message_of(exception)
+            worded: ast.Node = replace(exception, arguments=ast.items_of(before.value))
+        else:
+            worded = exception
+        message = self._computed_message(worded) or messages.message_of(worded)
+        exception = exception if self._program.catches else worded
         is_class = isinstance(exception, ast.Name) and (
             python_names.is_exception(exception.text) or self._lookup.scope.find(exception, "class")
         )
@@ -395,7 +403,9 @@ class Resolver:
         if node.handlers:
             caught, error, arms = scope.temporary(node.span), scope.temporary(node.span), []
             for each in node.handlers:
-                self._handlers.append((each.name.text if each.name else "", caught))
+                name = each.name.text if each.name else ""
+                bound = (n.text for inner in ast.walk(*each.body) for n in ast.bound_by(inner))
+                self._handlers.append(("" if name in bound else name, caught))
                 binding = (assign(lookup.target(each.name), error),) if each.name else ()
                 types = each.type or ast.Name(each.span, "BaseException")
                 test = lookup.type_test(each.span, error, types)
@@ -467,5 +477,7 @@ def _with_caches(block: ast.Block) -> Iterator[ast.Node]:
             memo = ast.Name(node.name.span, f"{node.name.text}%memo")
             yield assign(memo, ast.Dict(memo.span, ()))
             yield from caching.with_cache(node, node.name, memo, size)
-        else:
+        elif isinstance(node, ast.Named):
             yield node
+        else:
+            yield ast.with_blocks(node, lambda _, inner: tuple(_with_caches(inner)))

@@ -4,6 +4,7 @@ The variables of inner functions and of comprehensions are renamed apart (`x` be
 are those of a module (`x%module`). Later passes can then move code between scopes.
 """
 
+import math
 from collections import ChainMap, Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -111,7 +112,7 @@ class Scope:
         names: dict[str, str | Function] = {n: n + suffix for n in own}
         names |= {"_": f"_%{next(self.numbers)}"} if "_" in own else {}
         scope = Scope(function, self._inherited.new_child(names), self.numbers)
-        for name, definition in sorted(_definitions(nodes), key=lambda each: each[1].span.start):
+        for name, definition in sorted(_definitions(body), key=lambda each: each[1].span.start):
             if bound[name] == 1 and name in names:
                 names[name] = scope.inner(name, definition)
         function.locals.update(each for each in names.values() if isinstance(each, str))
@@ -150,10 +151,18 @@ def only_values(block: ast.Block) -> dict[str, ast.Node]:
     return {name: value for name, value in values.items() if counts[name] == 1}
 
 
-def _definitions(nodes: list[ast.Node]) -> Iterator[tuple[str, ast.Def | ast.Lambda]]:
-    for node in nodes:
-        match node:
-            case ast.Def(decorators=()):
-                yield node.name.text, node
-            case ast.Assign(targets=(ast.Name(text=name),), value=ast.Lambda() as value):
-                yield name, value
+def _definitions(body: ast.Block) -> Iterator[tuple[str, ast.Def | ast.Lambda]]:
+    """Those that have surely run wherever the body reads their name."""
+    nodes = list(ast.walk(*body, skip=INNER_SCOPES))
+    uses: dict[str, list[int]] = {}
+    for name in (each for each in nodes if isinstance(each, ast.Name)):
+        uses.setdefault(name.text, []).append(name.span.start)
+    for block in body, *(each for node in nodes for _, each in ast.blocks_of(node)):
+        for node in block:
+            match node:
+                case (ast.Def(decorators=(), name=ast.Name(text=text)) as function) | ast.Assign(
+                    targets=(ast.Name(text=text),), value=ast.Lambda() as function
+                ):
+                    end = max(each.span.end for each in block) if block is not body else math.inf
+                    if all(node.span.start <= each <= end for each in uses.get(text, ())):
+                        yield text, function

@@ -23,6 +23,8 @@ ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 # The margin of an answer that has no rival.
 INFINITY = cast(float, np.float32(np.inf))
 _ALIGNMENT = 64
+# Padded to `WIDE`, a layer with so few outputs would spend half its time or more on zeros.
+_MOST_NARROW_OUTPUTS = 2 * NARROW
 
 # A dense layer's record: where its weights start, and its inputs and padded outputs.
 WEIGHTS, INPUTS, OUTPUTS = range(3)
@@ -72,9 +74,10 @@ class Packer:
         return self._float_count - len(flat)
 
     def dense(self, kernel: Floats, bias: Floats) -> int:
-        """In the order that `dense` reads: for each `WIDE` outputs, the bias and then each row."""
-        rows = padded(np.concatenate([bias[None], kernel]), WIDE)
-        blocks = rows.reshape(len(rows), -1, WIDE).swapaxes(0, 1)
+        """As `dense` reads them: for each block of outputs, the bias and then the rows."""
+        lanes = WIDE if len(bias) > _MOST_NARROW_OUTPUTS else NARROW
+        rows = padded(np.concatenate([bias[None], kernel]), lanes)
+        blocks = rows.reshape(len(rows), -1, lanes).swapaxes(0, 1)
         return self.record([self.matrix(blocks), len(kernel), rows.shape[1]])
 
     def arrays(self) -> tuple[NDArray[Any], Floats]:
@@ -84,19 +87,40 @@ class Packer:
         return np.array(self.integers, np.int32), weights
 
 
+def _dense_in_blocks_of(lanes: int) -> Callable[..., None]:
+    """The compiler has to know how many lanes a vector has."""
+
+    @kernel_function
+    def in_blocks(
+        tables: Buffer, weights: Buffer, layer: int, inputs: Buffer, at: int, out: Buffer, to: int
+    ) -> None:
+        row, count, first = tables[layer + WEIGHTS], tables[layer + INPUTS], 0
+        # Zeros add nothing, and an LSTM starts each call from them.
+        while first < count and inputs[at + first] == ZERO:
+            first += 1
+        for column in range(0, tables[layer + OUTPUTS], lanes):
+            total = load(weights, row, lanes)
+            row += (1 + first) * lanes
+            for index in range(first, count):
+                total = total + load(weights, row, lanes) * inputs[at + index]
+                row += lanes
+            store(out, to + column, total)
+
+    return in_blocks
+
+
+_wide_dense, _narrow_dense = _dense_in_blocks_of(WIDE), _dense_in_blocks_of(NARROW)
+
+
 @kernel_function
 def dense(
     tables: Buffer, weights: Buffer, layer: int, inputs: Buffer, at: int, out: Buffer, to: int
 ) -> None:
     """Each output is its bias, plus each input times its weight, added from first to last."""
-    row = tables[layer + WEIGHTS]
-    for column in range(0, tables[layer + OUTPUTS], WIDE):
-        total = load(weights, row, WIDE)
-        for index in range(tables[layer + INPUTS]):
-            row += WIDE
-            total = total + load(weights, row, WIDE) * inputs[at + index]
-        store(out, to + column, total)
-        row += WIDE
+    if tables[layer + OUTPUTS] > _MOST_NARROW_OUTPUTS:
+        _wide_dense(tables, weights, layer, inputs, at, out, to)
+    else:
+        _narrow_dense(tables, weights, layer, inputs, at, out, to)
 
 
 @kernel_function

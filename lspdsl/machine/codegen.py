@@ -4,20 +4,28 @@ Nothing here allows fast-math, so LLVM neither reorders a sum nor fuses a multip
 """
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba.core import types as numba_types
-from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, ConcreteTemplate, infer_global
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from lspdsl.networks import simd
 
 types: Any = numba_types
 
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "no_cpython_wrapper": True,
+}
 _registered: set[Callable[..., Any]] = set()
 
 
@@ -90,6 +98,32 @@ def _signature(dtypes: Sequence[str]) -> Any:
     )
 
 
+def _widened(type_: Any) -> Any:
+    if isinstance(type_, types.BaseAnonymousTuple):
+        return types.Tuple(list(map(_widened, type_)))
+    return types.int64 if isinstance(type_, types.Integer) else types.unliteral(type_)
+
+
+def _register(function: Callable[..., Any]) -> None:
+    """Its integers are passed in 64 bits, or Numba would compile it for each mix of widths."""
+    dispatcher = numba.njit(**_OPTIONS)(function)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        compiled = dispatcher.overloads[signature.args]
+        context.add_linking_libs([compiled.library])
+        return context.call_internal(builder, compiled.fndesc, signature, arguments)
+
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, arguments: Any, _: object) -> Any:
+            dispatcher.compile(widened := tuple(map(_widened, arguments)))
+            return dispatcher.overloads[widened].signature
+
+    infer_global(function, types.Function(Template))
+    lower_builtin(function, types.VarArg(types.Any))(generate)
+
+
 def _declare(subroutine: Callable[..., int]) -> None:
     """A call of it goes through the pointer that has its name."""
     signature = _signature(simd.SUBROUTINES[subroutine])
@@ -119,19 +153,27 @@ _define(simd.at_least, lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y)
 _define(simd.at_most, lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y))
 
 
+@contextmanager
+def _configured() -> Iterator[None]:
+    """The caller's own compiled code keeps its settings, in other threads too."""
+    config: Any = numba.config
+    with global_compiler_lock:
+        # Its first use fixes Numba's machine code generator by the settings.
+        cpu_target.target_context.codegen()
+        settings = config.DISABLE_JIT, config.OPT
+        # Numba would optimise each function again in each caller. `native` does it once, for all.
+        config.DISABLE_JIT, config.OPT = False, type(config.OPT)(0)
+        try:
+            yield
+        finally:
+            config.DISABLE_JIT, config.OPT = settings
+
+
 def llvm_ir(function: Callable[..., int], dtypes: Sequence[str]) -> tuple[str, str]:
     """For a C function that takes integers and pointers to these types. Also gives its symbol."""
-    for each in set(simd.KERNEL_FUNCTIONS) - _registered:
-        register_jitable(**_OPTIONS)(each)
-        _registered.add(each)
-    for each in set(simd.SUBROUTINES) - _registered:
-        _declare(each)
-        _registered.add(each)
-    # `NUMBA_DISABLE_JIT` is for debugging the caller's own code, which keeps the setting.
-    config: Any = numba.config
-    was_disabled, config.DISABLE_JIT = config.DISABLE_JIT, False
-    try:
+    with _configured():
+        for each in {*simd.KERNEL_FUNCTIONS, *simd.SUBROUTINES} - _registered:
+            (_declare if each in simd.SUBROUTINES else _register)(each)
+            _registered.add(each)
         compiled = numba.cfunc(_signature(dtypes), error_model="numpy", _nrt=False)(function)
-    finally:
-        config.DISABLE_JIT = was_disabled
     return compiled.inspect_llvm(), compiled.native_name

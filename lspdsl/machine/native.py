@@ -26,6 +26,7 @@ Arrays = Sequence[NDArray[Any]]
 
 # Interpret until that has cost about as much as the alternative: loading, or else compiling.
 _SECONDS_BEFORE_LOADING, _SECONDS_BEFORE_COMPILING = 0.05, 2.0
+_MOST_OPTIMISATIONS = 5
 _SYMBOL = "kernel"
 _POINTER = ctypes.POINTER(ctypes.c_byte)
 # LLVM's global context is not safe for threads.
@@ -172,10 +173,13 @@ def _machine_code(function: Callable[..., int], dtypes: Sequence[str]) -> bytes:
             each.name = _SYMBOL
         elif not each.is_declaration:
             each.linkage = "internal"
-    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
-    passes.getModulePassManager().run(module, passes)
-    # Kernel code cannot raise, so this has removed Numba's calls that report an exception.
-    needed = [each.name for each in module.functions if each.is_declaration]
-    assert all(name.startswith("llvm.") for name in needed), needed
-    code: bytes = machine.emit_object(module)
-    return code
+    # Kernel code cannot raise. Once LLVM sees that, Numba's calls that report an exception go.
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    for _ in range(_MOST_OPTIMISATIONS):
+        passes = llvm.create_pass_builder(machine, options)
+        passes.getModulePassManager().run(module, passes)
+        needed = [each.name for each in module.functions if each.is_declaration]
+        if all(name.startswith("llvm.") for name in needed):
+            code: bytes = machine.emit_object(module)
+            return code
+    raise AssertionError(needed)

@@ -16,7 +16,7 @@ from lspdsl.compiler.project import load_project
 from lspdsl.compiler.units import project_units
 from lspdsl.machine import native, vm
 from lspdsl.machine.batch import map_on_machines
-from lspdsl.networks.layers import tanh
+from lspdsl.networks.layers import Packer, dense, tanh
 from lspdsl.networks.vocabulary import CHOICE, operand_head
 from tests.support import ROOT
 
@@ -40,6 +40,27 @@ def test_tanh_has_float32_accuracy():
     x = np.linspace(-12, 12, 1_000_001, dtype=np.float32)
     assert tanh(x).dtype == np.float32
     assert np.abs(tanh(x) - np.tanh(x.astype(float))).max() < 4e-7
+
+
+def first_layer(tables, weights, inputs, out):
+    dense(tables, weights, 1, inputs, 0, out, 0)
+    return 0
+
+
+FIRST_LAYER = native.Kernel(first_layer, "int32 float32 float32 float32")
+
+
+@pytest.mark.parametrize("outputs", [1, 17, 32, 33, 130])
+@pytest.mark.parametrize("zeros", [0, 3, 20])
+def test_a_dense_layer_adds_its_terms_from_first_to_last(outputs, zeros):
+    *kernel, bias = np.random.default_rng(0).standard_normal((21, outputs), np.float32)
+    inputs = np.random.default_rng(1).standard_normal(20, np.float32)
+    inputs[:zeros] = inputs[7] = 0
+    expected = sum((x * row for x, row in zip(inputs, kernel, strict=True)), bias)
+    (packer := Packer()).dense(np.array(kernel), bias)
+    for layer in first_layer, FIRST_LAYER:
+        layer(*packer.arrays(), inputs, out := np.zeros(192, np.float32))
+        assert out[:outputs].tobytes() == expected.tobytes()
 
 
 def test_interpreted_compiled_and_cached_logits_have_the_same_bits(library_folder, monkeypatch):
@@ -135,6 +156,14 @@ def is_loaded_from_disk():
     was_there = kernel.load()
     assert kernel(np.array([21], np.int64)) == 42
     return was_there
+
+
+def test_compiling_leaves_the_callers_numba_settings_alone(tmp_path, monkeypatch):
+    import numba
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert not is_loaded_from_disk()
+    assert int(os.environ.get("NUMBA_OPT", 3)) == numba.config.OPT
 
 
 def test_a_kernel_compiles_with_no_folder_for_its_cache(tmp_path, monkeypatch):

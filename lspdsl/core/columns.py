@@ -58,7 +58,7 @@ def flatten(rows: Sequence[Iterable[Any]]) -> Column:
 
 def unflatten(items: Column, rows: Sequence[Sequence[Any]]) -> Column:
     """Cut `items` into lists as long as `rows`."""
-    return cut(items, list(accumulate(map(len, rows))))
+    return [items] if len(rows) == 1 else cut(items, list(accumulate(map(len, rows))))
 
 
 def cut(items: Column | str, ends: Sequence[int]) -> Column:

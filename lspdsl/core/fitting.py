@@ -39,7 +39,7 @@ from lspdsl.core.values import Recursion, Value, show
 from lspdsl.errors import CallError, shorten
 
 _LONGEST_SYMBOL = 20
-_PLAIN_SEQUENCES = {list, tuple}
+_INTEGERS, _PLAIN_SEQUENCES = {int}, {list, tuple}
 _PYTHON_TRUTHS = {"True": TRUE, "False": FALSE}
 
 
@@ -82,7 +82,8 @@ def _lists(column: Column, classes: set[type], type_: ListType, packs: bool) -> 
         column = [elements_of(given, type_) for given in column]
     if is_keyed or not isinstance(element, SymbolSet):
         return _nested_lists(column, type_, packs)
-    lists = unflatten(_symbols(*normalised(flatten(column)), element), column)
+    symbols, classes = normalised(flatten(column))
+    lists = unflatten(_symbols(symbols, classes, element), column)
     return list(map("".join, lists)) if element.characters and packs and is_text(type_) else lists
 
 
@@ -103,14 +104,14 @@ def _without_duplicates(items: Column, type_: ListType) -> list[Value]:
 
 
 def _symbols(column: Column, classes: set[type], type_: SymbolSet) -> Column:
-    # Each distinct value is checked once. Across classes equal values differ, as `True` and 1 do.
-    if len(classes) > 1 or not classes <= {int, bool, str, Numeral, Character}:
-        return [_symbol(given, type_) for given in column]
-    if classes == {int}:
+    if classes == _INTEGERS:
         numbers = sorted({*column})
         for first, last in type_.numbers:
             if first <= numbers[0] and numbers[-1] <= last:
                 return column
+    # Each distinct value is checked once. Across classes equal values differ, as `True` and 1 do.
+    if len(classes) > 1 or not classes <= {int, bool, str, Numeral, Character}:
+        return [_symbol(given, type_) for given in column]
     symbols = {given: _symbol(given, type_) for given in dict.fromkeys(column)}
     return list(map(symbols.__getitem__, column))
 
@@ -138,7 +139,7 @@ def _symbol(given: object, type_: SymbolSet) -> Symbol:
 
 
 def _whole_numerals(column: Column, classes: set[type], type_: Type) -> list[str]:
-    if classes == {int} and (type_ is INT or min(column) >= 0):
+    if classes == _INTEGERS and (type_ is INT or min(column) >= 0):
         return format_integers(column)
     numerals = list(map(numeral_of, column))
     unsigned = numerals if type_ is NAT else [numeral.removeprefix("-") for numeral in numerals]

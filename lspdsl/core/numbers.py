@@ -40,11 +40,10 @@ def number_of(value: Any, type_: Type) -> int | Fraction:
 
 
 def numbers_of(values: Sequence[Any], type_: Type) -> list[int | Fraction]:
-    """A `Nat` among them may be packed, as its numeral."""
+    """A `Nat` among them may be packed, as its numeral. That of zero may be empty."""
     if not isinstance(type_, Variant):
         numerals = values if values and isinstance(values[0], str) else _numerals(values)
-        is_short = not numerals or max(map(len, numerals)) <= _SHORT_DIGITS
-        return list(map(int if is_short else parse_natural, numerals))
+        return [int(n or 0) if len(n) <= _SHORT_DIGITS else parse_natural(n) for n in numerals]
     if type_ == INT:
         magnitudes = zip(values, numbers_of([value[1] for value in values], NAT), strict=True)
         return [-magnitude if value[0] == MINUS else magnitude for value, magnitude in magnitudes]
@@ -143,8 +142,7 @@ def parse_natural(numeral: str) -> int:
 
 
 def format_integers(numbers: Sequence[int]) -> list[str]:
-    is_short = not numbers or max(map(int.bit_length, numbers)) <= _SHORT_BITS
-    return list(map(repr if is_short else format_integer, numbers))
+    return [f"{n}" if n.bit_length() <= _SHORT_BITS else format_integer(n) for n in numbers]
 
 
 def format_integer(number: int) -> str:

@@ -103,6 +103,15 @@ class SymbolSet:
     def position(self) -> dict[Symbol, int]:
         return {symbol: index for index, symbol in enumerate(self.symbols)}
 
+    def __eq__(self, other: object) -> bool:
+        # The dataclass's own builds two tuples, and every value that is converted waits for it.
+        return (
+            isinstance(other, SymbolSet)
+            and self.numbers == other.numbers
+            and self.characters == other.characters
+            and self.members == other.members
+        )
+
     def __iter__(self) -> Iterator[Symbol]:
         for first, last in self.numbers:
             yield from range(first, last + 1)

@@ -58,6 +58,24 @@ def view_of(words: Array) -> memoryview:
     return words.data.cast("B").cast("i")
 
 
+class _Walker:
+    """`walk`, bound to arrays for this many lists and items. Binding outlasts a short walk."""
+
+    def __init__(self, firsts: Array, rests: Array, lists: int, room: int) -> None:
+        ends, items = np.zeros(lists, np.int32), np.zeros(room, np.int32)
+        sizes = np.zeros(3, np.int64)
+        self.room, self.ends, self.items = room, view_of(ends), view_of(items)
+        self._sizes, self._walk = sizes.data, WALK.bind([firsts, rests, ends, items, sizes])
+
+    def run(self, cells: Column, most: int, gap: int) -> int:
+        ends, sizes, lists = self.ends, self._sizes, len(cells)
+        if lists > len(ends):
+            return NO_ROOM
+        ends[:lists] = array("i", cells)
+        sizes[0], sizes[1], sizes[2] = lists, most if most < self.room else self.room, gap
+        return self._walk()
+
+
 class Dms:
     def __init__(self, words: SymbolWords, firsts: Array, rests: Array) -> None:
         self._words = words
@@ -73,6 +91,11 @@ class Dms:
     def _hold(self, firsts: Array, rests: Array) -> None:
         self.firsts, self.rests = firsts, rests
         self._firsts, self._rests = view_of(firsts), view_of(rests)
+        self.bind()
+
+    def bind(self) -> None:
+        """From now on, short walks use machine code if there is any."""
+        self._walker = _Walker(self.firsts, self.rests, _FEW_CELLS, _FEW_CELLS)
 
     def resize(self, cells: int) -> None:
         self._hold(grown(self.firsts, cells), grown(self.rests, cells))
@@ -167,12 +190,11 @@ class Dms:
         if element == CHAR:
             text = CHARACTERS.codes(items).decode()
             return cut(text if self._packs and is_text(type_) else list(text), ends)
-        return self._read_lists(cast(Column, items), ends, element)
+        return self._read_lists(items.tolist(), ends.tolist(), element)
 
     def _read_numerals(self, cells: Column) -> Column:
-        """Each has a high zero, so that none is empty."""
         digits, _ = self._walk(cells, gap=1)
-        return NUMERALS.codes(digits, len(cells))[::-1].decode().replace(" ", " 0").split()[::-1]
+        return NUMERALS.codes(digits, len(cells))[::-1].decode().split(" ")[:0:-1]
 
     def _read_lists(self, items: Column, ends: Sequence[int], element: Type) -> Recursion[Column]:
         return cut((yield self._read(items, element)), ends)
@@ -192,32 +214,23 @@ class Dms:
                 raise NetworkFault
         return records
 
-    def _walk(self, cells: Column, gap: int = 0) -> tuple[memoryview, Sequence[int]]:
+    def _walk(self, cells: Column, gap: int = 0) -> tuple[memoryview, memoryview]:
         """The words of the lists that start at these cells, end to end, and where each ends.
 
-        Each list is followed by `gap` zeros.
+        With a `gap` of 1, a 0 follows each list. The next walk may overwrite both.
         """
-        gaps, count = gap * len(cells), NO_ROOM
-        most = self._allowance + gaps
-        room = most if most < _FEW_CELLS else _FEW_CELLS
-        ends: Any
-        if len(cells) <= _FEW_CELLS:
-            # Few cells are interpreted on the spot: handing arrays to machine code takes longer.
-            items, ends = memoryview(bytearray(4 * room)).cast("i"), list(cells)
-            count = walk(self._firsts, self._rests, ends, items, (len(cells), room, gap))
-        while count == NO_ROOM:
-            if len(cells) > _LISTS_WORTH_LOADING:
+        walker, lists = self._walker, len(cells)
+        most = self._allowance + gap * lists
+        while (count := walker.run(cells, most, gap)) == NO_ROOM:
+            if walker.room >= most and len(walker.ends) >= lists:
+                raise TooManyCells
+            if lists > _LISTS_WORTH_LOADING:
                 WALK.load()
             WALK.is_native()  # Loads or compiles it, if interpreting has cost enough by now.
             # Only a value whose lists share cells can be larger than the memory.
-            room = min(most, max(len(self.firsts) + gaps, 4 * room))
-            found, ends = np.zeros(room, np.int32), np.array(cells, np.int32).data
-            sizes = np.array([len(cells), room, gap], np.int64)
-            count = WALK.bind([self.firsts, self.rests, ends.obj, found, sizes])()
-            items = view_of(found)
-            if count == NO_ROOM and room == most:
-                raise TooManyCells
+            room = min(most, max(len(self.firsts) + gap * lists, 4 * walker.room))
+            walker = _Walker(self.firsts, self.rests, lists, room)
         if count == NO_LIST:
             raise NetworkFault
-        self._allowance -= count - gaps
-        return items[:count], ends
+        self._allowance = most - count
+        return walker.items[:count], walker.ends[:lists]

@@ -36,8 +36,9 @@ _llvm_lock = Lock()
 class Kernel:
     """An entry to kernel code: a function of flat arrays of these types, which gives an integer."""
 
-    def __init__(self, function: Callable[..., int], dtypes: str) -> None:
-        self._function, self._dtypes = function, dtypes.split()
+    def __init__(self, function: Callable[..., int], dtypes: str, *companions: "Kernel") -> None:
+        """The `companions` are loaded and compiled whenever this one is."""
+        self._function, self._dtypes, self._companions = function, dtypes.split(), companions
         self._native: Callable[..., int] | None = None
         self._has_looked_on_disk = False
         self._seconds_interpreted = 0.0
@@ -76,6 +77,8 @@ class Kernel:
 
     def load(self) -> bool:
         """Takes the machine code from the disk, if it is there and whole."""
+        for each in self._companions:
+            each.load()
         with _llvm_lock:
             if not (self._native or self._has_looked_on_disk):
                 self._has_looked_on_disk = True
@@ -84,6 +87,8 @@ class Kernel:
         return self._native is not None
 
     def compile(self) -> None:
+        for each in self._companions:
+            each.compile()
         if self.load():
             return
         with _llvm_lock:

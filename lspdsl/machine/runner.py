@@ -1,14 +1,12 @@
 """A loaded build: the way in for `lspdsl run` and for Python."""
 
+import gc
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from threading import Lock
 
 from lspdsl.artifact.storage import SavedBuild, changed_specs, open_build
-from lspdsl.core.columns import CollectorPaused
 from lspdsl.core.limits import CACHED_LIMITS, UNCACHED_LIMITS, Limits
 from lspdsl.core.marshalling import values_in_python
 from lspdsl.core.types import Signature
@@ -37,8 +35,10 @@ class Build:
         manifest = saved.manifest
         self.task_index = TaskIndex(manifest.signatures.values(), manifest.enums, manifest.skipped)
         self._cache = cache
-        self._machine = Machine(saved, cache)
-        self._running = Lock()
+        # A call from another thread, or from an `emit` callback, needs a machine of its own.
+        self._idle = [Machine(saved, cache)]
+        # How many actions the latest run took.
+        self.steps = 0
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy has the weights, so it needs no folder. Its cache starts empty."""
@@ -49,11 +49,6 @@ class Build:
         """The tasks that can be called."""
         return [task for task in self.saved.manifest.signatures.values() if task.is_public]
 
-    @property
-    def steps(self) -> int:
-        """How many actions the latest run took."""
-        return self._machine.steps
-
     def call(
         self,
         task: str,
@@ -61,16 +56,17 @@ class Build:
         emit: Callable[[tuple[object, ...]], object] | None = None,
     ) -> object:
         """The task's result, a tuple if it has several, or None. `emit` gets each emitted line."""
-        # The caller's `emit` may make garbage of its own.
-        with nullcontext() if emit else CollectorPaused():
-            values = self._call(task, arguments, emit and partial(_emit_in_python, emit))
+        # As `CollectorPaused`, which is slow beside a small call. An `emit` may make garbage.
+        if is_paused := not emit and gc.isenabled():
+            gc.disable()
+        try:
+            call = self.task_index.call(task, arguments, packs=True)
+            lines = emit and partial(_emit_in_python, emit)
+            values = values_in_python(self.run(call, lines), call.signature.results)
+        finally:
+            if is_paused:
+                gc.enable()
         return values[0] if len(values) == 1 else values or None
-
-    def _call(
-        self, task: str, arguments: Sequence[object], emit: Emit | None
-    ) -> tuple[object, ...]:
-        call = self.task_index.call(task, arguments, packs=True)
-        return values_in_python(self.run(call, emit), call.signature.results)
 
     def run(
         self,
@@ -78,17 +74,18 @@ class Build:
         emit: Emit | None = None,
         watch: Watch | None = None,
     ) -> Sequence[Value]:
-        # Another thread, or an `emit` callback, may be in the middle of a run on this machine.
-        is_free = self._running.acquire(False)
         try:
-            machine = self._machine if is_free else Machine(self.saved, self._cache)
+            machine = self._idle.pop()
+        except IndexError:
+            machine = Machine(self.saved, self._cache)
+        try:
             return machine.run(call, self.limits, emit, watch)
         except RunError as error:
             self._has_failed(call, error)
             raise
         finally:
-            if is_free:
-                self._running.release()
+            self.steps = machine.steps
+            self._idle.append(machine)
 
     def _has_failed(self, call: Call, error: RunError) -> None:
         """A subclass may add to the error."""

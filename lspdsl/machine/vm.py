@@ -1,6 +1,5 @@
 """Drives the run loop: gives it room, hands its lines on, and holds it to its limits."""
 
-from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -27,18 +26,19 @@ from lspdsl.machine.kernel import (
     FRAME_SIZE,
     FREE,
     FUEL,
-    LAST_FRAME,
     NODE,
     TOP,
     WRITTEN,
 )
 from lspdsl.machine.linker import Image, link
-from lspdsl.machine.memory import Dms, NetworkFault, TooManyCells, grown, view_of
+from lspdsl.machine.memory import WALK, Dms, NetworkFault, TooManyCells, grown, view_of
 from lspdsl.machine.native import Kernel
 from lspdsl.machine.workspace import WORKSPACE_TYPES, NodeStore, TooManyStates
 from lspdsl.networks.network import ControllerState
 
-ADVANCE = Kernel(kernel.advance, f"{WORKSPACE_TYPES} int64 int32 int32 int32 int32 int32 int64")
+ADVANCE = Kernel(
+    kernel.advance, f"{WORKSPACE_TYPES} int64 int32 int32 int32 int32 int32 int64", WALK
+)
 _COMPACT = Kernel(compact, "int32 int32 int32 int32 int64")
 
 # The loop comes back after this many actions, to hand over emitted lines and to hear Ctrl-C.
@@ -109,6 +109,8 @@ class Machine:
         )
         most_arguments = max((len(task.parameters) for task in self._set.tasks), default=0)
         self._first_slots = 4096 + 4 * image.node_size + most_arguments
+        # The limit on nested calls that the kernel has been told.
+        self._depth = 0
         self._forget()
         self._start_small()
         # The actions of the latest run.
@@ -122,7 +124,7 @@ class Machine:
     def run(
         self, call: Call, limits: Limits, emit: Emit | None = None, watch: Watch | None = None
     ) -> list[Value]:
-        self._begin(call)
+        self._begin(call, limits.depth)
         try:
             self._carry_on(limits, emit, watch)
             words = self._slots[: self._registers[TOP]].tolist()
@@ -166,23 +168,27 @@ class Machine:
         registers[kernel.LAST_TOP] = len(self._stack) - 2 * image.node_size
         registers[kernel.LAST_CELL] = len(dms.firsts) - image.node_size
         registers[kernel.LAST_LINE] = len(self._lines) - self._line_size
+        deepest = min(len(self._frames) // FRAME_SIZE - 1, self._depth)
+        registers[kernel.LAST_FRAME] = (deepest - 1) * FRAME_SIZE
         memory = dms.firsts, dms.rests, self._stack, self._frames, self._lines
         self._is_native, self._bound_cells = ADVANCE.is_native(), dms.firsts
         self._is_large = len(dms.firsts) + len(self._stack) > _MOST_WORDS_KEPT
-        self._last_frame = len(self._frames) - 2 * FRAME_SIZE
         native_slice = _CACHED_SLICE if self._is_cached else _UNCACHED_SLICE
         self._slice = native_slice if self._is_native else _INTERPRETED_SLICE
         self._slots, self._frame_words = view_of(self._stack), view_of(self._frames)
         self._advance = ADVANCE.bind([*space, self._store.edges, *memory, self._register_array])
+        dms.bind()
 
-    def _begin(self, call: Call) -> None:
+    def _begin(self, call: Call, depth: int) -> None:
         if self._is_large:
             self._start_small()
         dms, signature = self._dms, call.signature
         words, free = dms.load(call.arguments, signature.parameter_types)
-        if dms.firsts is not self._bound_cells:
+        if dms.firsts is not self._bound_cells or depth != self._depth:
+            self._depth = depth
             self._bind()
-        self._slots[: len(words)] = array("i", words)
+        for slot, word in enumerate(words):
+            self._slots[slot] = word
         self._frame_words[kernel.CALLED] = task = self._set.task_numbers[signature.id]
         # Without fuel, a watched run first decides an action and does not carry it out.
         _START.pack_into(self._registers, 0, self._store.start(task), 0, len(words), 0, free, 0, 0)
@@ -191,7 +197,6 @@ class Machine:
 
     def _carry_on(self, limits: Limits, emit: Emit | None, watch: Watch | None) -> None:
         registers, lines, status = self._registers, 0, layout.NO_ROOM
-        last_frame = (limits.depth - 1) * FRAME_SIZE
         while (spare := limits.steps - self.steps - self._dms.exported * _STEPS_PER_CELL) > 0:
             if not self._is_native and ADVANCE.is_native():
                 self._bind()
@@ -200,9 +205,6 @@ class Machine:
             elif status == layout.PAUSED:
                 self._show(watch, registers[NODE])
                 registers[FUEL] = 1
-            registers[LAST_FRAME] = (
-                last_frame if last_frame < self._last_frame else self._last_frame
-            )
             fuel, status = registers[FUEL], self._advance()
             self.steps += fuel - registers[FUEL]
             if registers[WRITTEN]:

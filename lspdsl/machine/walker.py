@@ -25,7 +25,7 @@ def walk(firsts: Buffer, rests: Buffer, lists: Buffer, items: Buffer, sizes: Buf
     """Writes the elements of the lists to `items`, end to end, and gives where they end.
 
     `lists` has the first cell of each, and gets where it ends. `sizes` has the number of lists, the
-    room in `items`, and how many places to skip after each list.
+    room in `items`, and whether a 0 follows each list.
     """
     count, room = 0, sizes[1]
     for index in range(sizes[0]):
@@ -37,6 +37,9 @@ def walk(firsts: Buffer, rests: Buffer, lists: Buffer, items: Buffer, sizes: Buf
                 return NO_ROOM
             items[count] = firsts[cell]
             cell, count = rests[cell], count + 1
-        count += sizes[2]
+        if sizes[2]:
+            if count >= room:
+                return NO_ROOM
+            items[count], count = 0, count + 1
         lists[index] = count
-    return count if count <= room else NO_ROOM
+    return count

@@ -278,6 +278,11 @@ def test_reading_counts_shared_cells_each_time_against_the_limit():
         dms.values(words, (rows,), 49 + 50 * 300)
 
 
+def test_a_short_list_of_long_lists():
+    rows = [[1] * 150, [], [2] * 150]
+    assert to_python(*fitted(rows, ListType(ListType(DIGIT)))) == rows
+
+
 def test_many_lists_go_through_the_compiled_kernels_alike():
     DIVIDE.compile()
     WALK.compile()

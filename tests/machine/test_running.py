@@ -186,6 +186,17 @@ def test_an_emit_callback_may_call_again(library):
     assert sums == [2, 3, 2]
 
 
+def test_the_limits_may_change_between_calls(library_folder):
+    build = lspdsl.load(library_folder)
+    roomy, hanoi = build.limits, ("Hanoi", [5, 4, 3, 2, 1], "X", "Y", "Z")
+    build.call(*hanoi)
+    build.limits = lspdsl.Limits(depth=3)
+    with pytest.raises(lspdsl.LimitError, match="3 nested calls"):
+        build.call(*hanoi)
+    build.limits = roomy
+    build.call(*hanoi)
+
+
 def test_the_cache_only_remembers_what_the_networks_answered(library):
     def counts(cache):
         machine, counted = Machine(library.saved, cache), []

@@ -1,6 +1,6 @@
 """`verify`: holds a saved build against its specs, trusting nothing in its manifest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from math import inf, isclose
 from pathlib import Path
@@ -21,6 +21,8 @@ from lspdsl.core.task_id import TaskId
 from lspdsl.core.types import Signature, Type
 from lspdsl.errors import BuildError, SpecError
 from lspdsl.ir.validator import validate
+from lspdsl.language.modules import Module
+from lspdsl.language.syntax import ast
 from lspdsl.machine.vm import ADVANCE
 from lspdsl.networks.module import ModuleNetworks
 from lspdsl.verification.differential import Comparer
@@ -58,9 +60,7 @@ def verify(
         advice = _advice(specs, saved.folder)
         raise BuildError(f"the build in {folder} is of {built}, not of {given}: {advice}")
     program = project.program
-    suite = Suite(
-        [*program.modules.values()] if tests_library else program.own, project.input_blocks
-    )
+    suite = _suite_of([*program.modules.values()] if tests_library else program.own, project)
     find_obstacles = partial(_obstacles, project)
     found = Verification(skipped=program.skipped, edited=changed_specs(saved))
     validate(project.modules)
@@ -79,6 +79,13 @@ def verify(
         for task_id, obstacle in wait(find_obstacles).items():
             found.tasks[TaskId(task_id)].obstacle = obstacle
     return found
+
+
+def _suite_of(modules: Sequence[Module], project: Project) -> Suite:
+    """Checking the library's blocks takes long, and only a property can borrow one."""
+    nodes = (node for module in modules for node in module.declarations)
+    uses_blocks = any(isinstance(node, ast.Inputs | ast.Property) for node in nodes)
+    return Suite(modules, project.input_blocks if uses_blocks else {})
 
 
 def _advice(specs: Path, folder: Path) -> str:

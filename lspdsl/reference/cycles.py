@@ -76,7 +76,7 @@ class _CycleFinder:
         seen.add(state)
 
     def _number(self, cell: Cell) -> int:
-        pending = [cell]
+        pending = [] if id(cell) in self._known else [cell]
         while pending:
             each = pending[-1]
             is_pair = type(each) is tuple and bool(each)

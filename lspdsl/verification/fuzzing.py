@@ -154,11 +154,13 @@ class Fuzzer:
         least_steps = max(budget.steps // _STOPS_PER_BUDGET, _FEWEST_STEPS)
         pacer, sources = _Pacer(self.executor, DRAWN_LIMITS, least_steps), self._sources(budget)
         smallest = 1 if self.generator else budget.inputs // 4 + 1
-        first = [*islice(small_inputs(self.types), smallest), *self.seeds]
         tally, spent = pacer.tally, 0.0
-        for number, arguments in enumerate(first):
-            is_affordable = spent < budget.steps / 8 or number >= len(first) - len(self.seeds)
-            if is_affordable and not tally.failure:
+        for arguments in islice(small_inputs(self.types), smallest):
+            if tally.failure or spent >= budget.steps / 8:
+                break
+            spent += self._try(trial, _Source(partial(tuple, arguments)), pacer)
+        for arguments in self.seeds:
+            if not tally.failure:
                 spent += self._try(trial, _Source(partial(tuple, arguments)), pacer)
         while not tally.failure and tally.passed < budget.inputs and spent < budget.steps:
             spent += self._try(trial, min(sources, key=lambda s: s.spent / s.shares), pacer)

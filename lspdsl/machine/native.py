@@ -178,8 +178,10 @@ def _machine_code(function: Callable[..., int], dtypes: Sequence[str]) -> bytes:
             each.name = _SYMBOL
         elif not each.is_declaration:
             each.linkage = "internal"
-    # Kernel code cannot raise. Once LLVM sees that, Numba's calls that report an exception go.
     options = llvm.create_pipeline_tuning_options(speed_level=3)
+    # A loop over operands has few rounds, so unrolling it slows the run loop.
+    options.loop_unrolling = options.loop_interleaving = False
+    # Kernel code cannot raise. Once LLVM sees that, Numba's calls that report an exception go.
     for _ in range(_MOST_OPTIMISATIONS):
         passes = llvm.create_pass_builder(machine, options)
         passes.getModulePassManager().run(module, passes)

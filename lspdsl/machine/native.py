@@ -26,6 +26,7 @@ Arrays = Sequence[NDArray[Any]]
 
 # Interpret until that has cost about as much as the alternative: loading, or else compiling.
 _SECONDS_BEFORE_LOADING, _SECONDS_BEFORE_COMPILING = 0.05, 2.0
+_MOST_OPTIMISATIONS = 5
 _SYMBOL = "kernel"
 _POINTER = ctypes.POINTER(ctypes.c_byte)
 # LLVM's global context is not safe for threads.
@@ -35,8 +36,9 @@ _llvm_lock = Lock()
 class Kernel:
     """An entry to kernel code: a function of flat arrays of these types, which gives an integer."""
 
-    def __init__(self, function: Callable[..., int], dtypes: str) -> None:
-        self._function, self._dtypes = function, dtypes.split()
+    def __init__(self, function: Callable[..., int], dtypes: str, *companions: "Kernel") -> None:
+        """The `companions` are loaded and compiled whenever this one is."""
+        self._function, self._dtypes, self._companions = function, dtypes.split(), companions
         self._native: Callable[..., int] | None = None
         self._has_looked_on_disk = False
         self._seconds_interpreted = 0.0
@@ -75,6 +77,8 @@ class Kernel:
 
     def load(self) -> bool:
         """Takes the machine code from the disk, if it is there and whole."""
+        for each in self._companions:
+            each.load()
         with _llvm_lock:
             if not (self._native or self._has_looked_on_disk):
                 self._has_looked_on_disk = True
@@ -83,6 +87,8 @@ class Kernel:
         return self._native is not None
 
     def compile(self) -> None:
+        for each in self._companions:
+            each.compile()
         if self.load():
             return
         with _llvm_lock:
@@ -172,10 +178,15 @@ def _machine_code(function: Callable[..., int], dtypes: Sequence[str]) -> bytes:
             each.name = _SYMBOL
         elif not each.is_declaration:
             each.linkage = "internal"
-    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
-    passes.getModulePassManager().run(module, passes)
-    # Kernel code cannot raise, so this has removed Numba's calls that report an exception.
-    needed = [each.name for each in module.functions if each.is_declaration]
-    assert all(name.startswith("llvm.") for name in needed), needed
-    code: bytes = machine.emit_object(module)
-    return code
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    # A loop over operands has few rounds, so unrolling it slows the run loop.
+    options.loop_unrolling = options.loop_interleaving = False
+    # Kernel code cannot raise. Once LLVM sees that, Numba's calls that report an exception go.
+    for _ in range(_MOST_OPTIMISATIONS):
+        passes = llvm.create_pass_builder(machine, options)
+        passes.getModulePassManager().run(module, passes)
+        needed = [each.name for each in module.functions if each.is_declaration]
+        if all(name.startswith("llvm.") for name in needed):
+            code: bytes = machine.emit_object(module)
+            return code
+    raise AssertionError(needed)

@@ -289,10 +289,8 @@ class BuiltIns:
                 return hash(float(value) if isinstance(value, Fraction) else value)
             return sum(ord(c) * pow(100, n, _PRIME) for n, c in enumerate(value[::-1])) % _PRIME
 
-        def power(base: Any, exponent: Any, modulus: Any = None) -> Any:
-            if modulus is None:
-                return operators.power(base, exponent)
-            return pow(base, exponent, modulus)
+        def power(base: Any, exp: Any, mod: Any = None) -> Any:
+            return operators.power(base, exp) if mod is None else pow(base, exp, mod)
 
         def rounded(number: Any, ndigits: int | None = None) -> Any:
             run.spend(abs(ndigits or 0))

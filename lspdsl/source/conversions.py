@@ -26,6 +26,7 @@ Type = Shape | Symbols
 
 ANY, NONE = Shape("any"), Shape("None")
 NAT, INT, FLOAT, STR = map(Shape, ("Nat", "int", "float", "str"))
+_NUMBERS = NAT.kind, INT.kind, FLOAT.kind
 _BOOL = Symbols(((False, False), (True, True)))
 # The types that need no declaration: the language's own, and Python's.
 CORE_TYPES: dict[str, Type] = {
@@ -126,7 +127,7 @@ class Converter:
         if isinstance(type_, Symbols):
             return self._symbol(value, type_, is_shared)
         kind = type_.kind
-        if kind in ("Nat", "int", "float"):
+        if kind in _NUMBERS:
             return self._number(value, kind, is_shared)
         if kind == "optional":
             return None if value is None else self.convert(value, type_.parts[0], is_shared)
@@ -158,10 +159,11 @@ class Converter:
 
     def _elements(self, items: Any, type_: Type) -> list[Any]:
         self._run.reserve(len(items))
-        if isinstance(type_, Shape) and not type_.parts and type_ not in (NAT, INT, FLOAT, STR):
+        is_number = isinstance(type_, Shape) and type_.kind in _NUMBERS
+        if isinstance(type_, Shape) and not (type_.parts or is_number or type_.kind == "str"):
             return list(items)
         # A recursion converts its list at each call, and these are by far the commonest lists.
-        if type_ in (NAT, INT, FLOAT) and items and {int}.issuperset(map(type, items)):
+        if is_number and items and {int}.issuperset(map(type, items)):
             self.convert(min(items), type_, is_shared=True)
             return list(items)
         if isinstance(type_, Symbols) and {int}.issuperset(map(type, items)):
@@ -210,7 +212,7 @@ class Converter:
         elif type(value) is int:
             self._run.may_fail |= value < 0
             self._run.has_naturals, value = True, digits_of(abs(value))
-        elif isinstance(value, Iterator):
+        elif type(value) is not list and isinstance(value, Iterator):
             value = list(self._run.metered(value))
         elif not isinstance(value, list | tuple | deque | Range):
             return value

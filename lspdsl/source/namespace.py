@@ -2,7 +2,7 @@
 
 import builtins
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 from typing import Any, Literal
@@ -14,7 +14,7 @@ from lspdsl.language.modules import Module
 from lspdsl.language.syntax import ast
 from lspdsl.source.conversions import ANY, CORE_TYPES, FLOAT, INT, Converter, Type, read_type
 from lspdsl.source.objects import Objects, Qualifier, named_tuple
-from lspdsl.source.patterns import NUMBER_MAKERS, Match
+from lspdsl.source.patterns import NUMBER_MAKERS, Matcher
 from lspdsl.source.run import Run, Undecided
 from lspdsl.source.script import bound_in, globals_in, top_level
 from lspdsl.source.translation import RESULT, Translation, Translator, python_name, translate
@@ -47,6 +47,7 @@ class Namespace(dict[str, Any]):
         self.module, self._others, self._run, self._objects = module, others, run, objects
         self.globals: dict[str, Any] = {"__builtins__": self, "__name__": marked(module.id)}
         self.translator: Callable[..., Translator] = Translator
+        self.match = Matcher(self._member, objects.attribute).match
         self._translations: dict[ast.Node, Translation] = {}
         self._types: dict[ast.Node, Type] = {}
         # What the latest run may have changed: its constants, defaults and caches.
@@ -215,15 +216,9 @@ class Namespace(dict[str, Any]):
             return self.meaning(name, is_called)
         return reduce(self._objects.attribute, attributes, first)
 
-    def match(
-        self, pattern: ast.Node, value: Any, meanings: Mapping[str, Callable[[], Any]]
-    ) -> Match | None:
-        def member(name: str) -> Member | None:
-            declared = self._declared.get(("value", name))
-            return declared.symbol if declared and declared.member else None
-
-        found = Match(meanings, member, self._objects.attribute)
-        return found if found.fits(pattern, value) else None
+    def _member(self, name: str) -> Member | None:
+        declared = self._declared.get(("value", name))
+        return declared.symbol if declared and declared.member else None
 
     def _value(self, declared: _Declared) -> Any:
         if declared.member:

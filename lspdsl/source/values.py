@@ -9,6 +9,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction
+from functools import cached_property
 from itertools import count
 from math import ceil, floor, isqrt, log
 from types import FunctionType
@@ -83,7 +84,7 @@ class Symbols:
         each = (part.ranges if isinstance(part, Symbols) else [(part, part)] for part in parts)
         return cls(tuple(pair for ranges in each for pair in ranges))
 
-    @property
+    @cached_property
     def kinds(self) -> set[type]:
         return {type(first) for first, _ in self.ranges}
 
@@ -91,10 +92,12 @@ class Symbols:
         kind = int if type(value) is Fraction else type(value)
         if kind is str and len(value) != 1:
             return False
-        return any(
-            type(first) is kind and (value == first if kind is Record else first <= value <= last)
-            for first, last in self.ranges
-        )
+        for first, last in self.ranges:
+            if type(first) is kind and (
+                value == first if kind is Record else first <= value <= last
+            ):
+                return True
+        return False
 
     def __iter__(self) -> Iterator[Any]:
         """Numbers and characters from the least up, and members as they are declared."""
@@ -179,7 +182,9 @@ class Irrational:
         if square < 0:
             raise ValueError("math domain error")
         up = isqrt(ceil(square) - 1) + 1 if square else 0
-        return cls(isqrt(floor(square)), up, (isqrt(floor(4 * square)) + 1) // 2)
+        twice = isqrt(floor(4 * square))
+        nearest = round(Fraction(twice, 2)) if twice**2 == 4 * square else (twice + 1) // 2
+        return cls(isqrt(floor(square)), up, nearest)
 
     @classmethod
     def logarithm(cls, base: int, number: int) -> Self:

@@ -217,7 +217,8 @@ def _rounded(span: Span, function: str, value: ast.Node) -> ast.Node | None:
     """A root or a logarithm is exact once it is rounded, also with a literal added to it."""
     match value:
         case ast.Binary(operator="+", right=ast.Literal(symbol=int(n))) if n >= 0:
-            whole = _rounded(span, function, value.left)
+            # A half goes to the even side, which an odd number would change.
+            whole = None if function == "round" and n % 2 else _rounded(span, function, value.left)
             return whole and replace(value, left=whole)
         case Builtin(name=name, arguments=(number,)) if name in _BASES and function != "round":
             base = ast.Literal(span, _BASES[name])

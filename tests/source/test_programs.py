@@ -385,7 +385,7 @@ def test_records_are_objects_inside(tmp_path):
         *("A.__subclasses__()", "A.__class__", "A.mro()", "A().__dict__", "A.m.__globals__"),
         *("super(A, A).__class__", "E._convert_", "(x for x in '').gi_frame", "type(A)()"),
         *("ValueError().__traceback__", "A().m.__func__", "A.__bases__ = ()", "len.run = 0"),
-        *("class B(list): pass", "class B: __annotations__ = {}", "dataclass(ValueError)"),
+        *("class B(set): pass", "class B: __annotations__ = {}", "dataclass(ValueError)"),
     ],
 )
 def test_no_object_leads_out_of_the_run(tmp_path, statement):

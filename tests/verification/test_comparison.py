@@ -6,7 +6,7 @@ import pytest
 
 import lspdsl
 from lspdsl.compiler import comparison, testing
-from lspdsl.language.checker import comparisons
+from lspdsl.language.checker import conditions, truth
 from lspdsl.machine.vm import Machine
 from lspdsl.reference.executor import Executor
 from lspdsl.verification.examples import OUR_FAULT
@@ -77,7 +77,8 @@ def test_a_right_spec_agrees_with_its_source(project, name):
 @pytest.fixture
 def wrong_negation(monkeypatch, nothing_stored):
     """`not` does nothing."""
-    monkeypatch.setattr(comparisons, "negated", lambda _, condition: condition)
+    for module in conditions, truth:
+        monkeypatch.setattr(module, "negated", lambda _, condition: condition)
 
 
 @pytest.mark.usefixtures("wrong_negation")

@@ -7,7 +7,7 @@ from textwrap import dedent
 import pytest
 
 from lspdsl.language import modules, prelude
-from lspdsl.language.checker import comparisons, conditions, operators, patterns, subscripts
+from lspdsl.language.checker import conditions, operators, patterns, subscripts, truth
 from lspdsl.verification.examples import OUR_FAULT
 from tests.support import cli, with_slow
 from tests.verification.comparing import tried
@@ -112,7 +112,7 @@ FAULTS = {
         "(a: str, b: str) -> str: return a + b",
     ),
     "a zero that may be None is true": (
-        in_checker(comparisons.as_condition, "inside.node", "is_member(later, SOME)"),
+        in_checker(truth.as_condition, "inside.node", "is_member(later, SOME)"),
         "(n: Digit | None) -> Digit: return 1 if n else 2",
     ),
     "a range of numbers lacks its end": (

@@ -16,6 +16,8 @@ _NOT_PYTHONS = ("EMIT", "TRUE", "FALSE")
 # Those that are soft in a spec, and always keywords in Python.
 _PYTHONS = {"as", "class", "def", "del", "except", "finally", "from", "global", "import", "is"}
 _PYTHONS |= {"lambda", "nonlocal", "raise", "try", "yield"}
+# In these, `lambda:` is a name before its type or before the block.
+_HEADERS = "_TASK", "_DEF", "_PROPERTY", "_INPUTS", "_MATCH", "_CASE"
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -140,7 +142,7 @@ def _is_keyword(first: Token, before: Token | None, word: Token, after: Token) -
             return first.type == "_FROM" or (starts_statement and after.type == "NAME")
         case "lambda":
             has_parameters = after.type == "NAME" or after in ("*", "**")
-            is_bare = after == ":" and not first.type.startswith("_")
+            is_bare = after == ":" and first.type not in _HEADERS
             return before is not None and (has_parameters or is_bare)
         case "fails" | "emits":
             return first.type in ("_EXAMPLE", "ASSERT") and before == ")"

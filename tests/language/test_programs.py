@@ -237,3 +237,11 @@ def test_a_member_of_the_spec_wins_over_an_imported_class(tmp_path):
         "example Height(Box(1, 2)) == 2\n"
     )
     assert lspdsl.check(path).ok
+
+
+def test_exceptions_need_no_brackets_as_in_python_3_14(tmp_path):
+    (path := tmp_path / "bare.py").write_text(
+        'def f(s: str) -> int:\n    """\n    >>> f(""), f("x"), f("7")\n    (0, 0, 7)\n    """\n'
+        "    try: return int(s[0])\n    except IndexError, ValueError: return 0\n"
+    )
+    assert lspdsl.check(path).ok and not check_program(path).skipped

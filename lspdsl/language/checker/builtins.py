@@ -271,7 +271,10 @@ def _dispatched(
         title = f"{_in_words(name)} cannot take {describe(first.type)}"
         method = name[1:] if name.startswith(".") else entry.special
         error = error_for(first.type, method, is_special=not name.startswith("."))
-        if _NUMBERS.issuperset(entry.tasks) and name[0] != "." and python_type(kind_of(first.type)):
+        is_unfit = _NUMBERS.issuperset(entry.tasks) or (
+            first.type == RATIO and "Int" in entry.tasks
+        )
+        if is_unfit and name[0] != "." and python_type(kind_of(first.type)):
             error = MisuseError
         raise error.at(first.span, title, f"it is for: {kinds}")
     if (family == "str" or family.endswith("List")) and not is_container(first.type):

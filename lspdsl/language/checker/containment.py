@@ -46,6 +46,7 @@ def containment(context: Context, span: Span, item: Typed, items: Typed) -> Type
     if has_objects(items.type) and not is_tagged((items := not_none(context, items)).type):
         if answer := objects.binary(context, span, item, items, "", "__contains__"):
             return as_condition(context, answer)
+        objects.check_special(items, "`in`", "__contains__", "__iter__", "__getitem__")
         return call_builtin(context, span, "object in", [items, item])
     items, item = unwrapped(context, items), narrow(context, item)
     if bottom := next((side for side in (item, items) if side.type == NOTHING), None):

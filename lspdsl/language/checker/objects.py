@@ -22,7 +22,7 @@ from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.dispatch import is_mixed, split
 from lspdsl.language.checker.joins import common_element
 from lspdsl.language.checker.layout import ObjectType, object_type, part
-from lspdsl.language.checker.misuse import NoAttributeError, error_for
+from lspdsl.language.checker.misuse import MisuseError, NoAttributeError, error_for
 from lspdsl.language.checker.unions import is_closure, is_tagged
 from lspdsl.language.desugar.nodes import INHERITED, SERIAL, Class, Function, Shared
 from lspdsl.language.syntax import ast
@@ -195,6 +195,7 @@ def set_attribute(context: Context, span: Span, owner: Typed, name: str, value: 
 
 def _write(context: Context, span: Span, name: str, owner: Typed, value: Typed) -> Typed:
     holder = _Holder(context, owner, name)
+    name = name if holder.is_class else holder.cls.stored_as(name)
     cls, variable = holder.cls, Shared(span, f".{name}")
     is_in_init = context.function and context.function.name.endswith(".__init__")
     if holder.is_class:
@@ -226,18 +227,14 @@ def _write(context: Context, span: Span, name: str, owner: Typed, value: Typed) 
 def delete_attribute(context: Context, span: Span, owner: Typed, name: str) -> Typed:
     def of_one(kind: Typed) -> Typed:
         holder = _Holder(context, kind, name)
-        cls = holder.cls
-        if holder.is_class or name not in cls.attributes or cls.is_frozen or cls.kind == "tuple":
-            raise SpecError.at(
-                span, f"`{name}` of {cls.name} cannot be deleted", "set it to `None`"
-            )
-        is_missing, missing = (
-            is_unset(holder.cell(name)),
-            wrong_type(context, span, "AttributeError"),
-        )
-        done = records.in_sequence(
-            [sharing.unbind(context, holder.cell(name)).node], _truth(span, True)
-        )
+        cls, held = holder.cls, holder.cls.stored_as(name)
+        if holder.is_class or held not in cls.attributes or cls.is_frozen or cls.kind == "tuple":
+            title = f"`{name}` of {cls.name} cannot be deleted"
+            raise SpecError.at(span, title, "set it to `None`")
+        is_missing = is_unset(holder.cell(held))
+        missing = wrong_type(context, span, "AttributeError")
+        deletion = sharing.unbind(context, holder.cell(held)).node
+        done = records.in_sequence([deletion], _truth(span, True))
         return opaque(tast.Conditional(span, BOOL, is_missing, missing, done))
 
     return _for_each_class(context, span, [owner], of_one)
@@ -340,6 +337,14 @@ def _call_method(
 def defines(value: Typed, method: str) -> bool:
     cls = value.type.cls if isinstance(value.type, ObjectType) else None
     return cls is not None and (method in cls.methods or method in cls.variables)
+
+
+def check_special(value: Typed, operation: str, *methods: str) -> None:
+    """A misuse if an object has none of the methods by which Python does the operation."""
+    is_plain = isinstance(value.type, ObjectType) and value.type.cls.kind == "object"
+    if is_plain and not any(defines(value, each) for each in methods):
+        title = f"{operation} cannot take {describe(value.type)}"
+        raise MisuseError.at(value.span, title, f"give the class `{methods[0]}`")
 
 
 def binary(

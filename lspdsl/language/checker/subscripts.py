@@ -36,7 +36,7 @@ from lspdsl.language.checker.descriptions import describe, not_a_list
 from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.layout import ObjectType, is_drawn_from, is_named_tuple
 from lspdsl.language.checker.misuse import MisuseError
-from lspdsl.language.checker.objects import defines
+from lspdsl.language.checker.objects import check_special, defines
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, make_tuple, none_of, shared
 from lspdsl.language.checker.subtyping import is_counter, join, number_rank
@@ -92,6 +92,7 @@ def element_at(context: Context, span: Span, items: Typed, index: Typed) -> Type
         raise MisuseError.at(span, "a view of a dict has no positions", "put `list(...)` around it")
     if defines(items, "__getitem__"):
         return call_builtin(context, span, "[]", [items, index])
+    check_special(items, "`[]`", "__getitem__")
     if is_cell(items.type) and class_of(items.type).factory:
         first, later = shared(context, items.node)
         operands = opaque(first), index, opaque(records.factory_of(later))

@@ -14,6 +14,7 @@ from lspdsl.language.desugar.decorators import (
     python_name,
 )
 from lspdsl.language.desugar.nodes import (
+    CACHED,
     SERIAL,
     Builtin,
     Class,
@@ -464,7 +465,7 @@ def _mangled_text(text: str, owner: str) -> str:
 def _cached_property(node: ast.Def) -> Iterator[ast.Def]:
     """A method with the body, and a property that keeps its answer in an attribute."""
     span, owner = node.name.span, node.parameters[0].name.text
-    method, held = (f"{node.name.text}%{part}" for part in ("body", "held"))
+    method, held = f"{node.name.text}%body", node.name.text + CACHED
     yield replace(node, name=ast.Name(span, method), decorators=())
     place = ast.Name(span, f"{owner}.{held}")
     is_held = Builtin(span, "hasattr", (ast.Name(span, owner), ast.Text(span, held)))

@@ -262,6 +262,8 @@ class Lookup:
     def _name(self, node: ast.Name) -> ast.Node | None:
         """A value, or a function or a class of the program's. None for anything else."""
         if not isinstance(node, Foreign) and (meaning := self.scope.names.get(node.text)):
+            if cls := self._names.own_enum(node):
+                return self.constructor(node, cls)
             return (
                 Closure(node.span, meaning)
                 if isinstance(meaning, Function)

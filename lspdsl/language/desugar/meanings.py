@@ -5,7 +5,7 @@ from typing import cast
 
 from lspdsl.language import prelude
 from lspdsl.language.desugar import idioms, python_names
-from lspdsl.language.desugar.nodes import TopLevel, refused
+from lspdsl.language.desugar.nodes import Class, TopLevel, refused
 from lspdsl.language.desugar.scopes import Declarations, Scope, only_values
 from lspdsl.language.names import Declared, imported_names, unaliased
 from lspdsl.language.syntax import ast
@@ -72,6 +72,15 @@ class Meanings:
         """A constant of the core language does not hide the built-in of its name."""
         declared = None if name.text in self.scope.names else self.scope.find(name, "constant")
         return bool(declared and not self.program.is_variable(declared))
+
+    def own_enum(self, name: ast.Name) -> Class | None:
+        """What `cls` is in a class method of an enum, as one with members has no subclasses."""
+        method = self.scope.function.root
+        if not (method.role == "class" and method.owner and method.owner.enum_members):
+            return None
+        bound = (n.text for each in ast.walk(method.source) for n in ast.bound_by(each))
+        is_first = self.scope.names.get(name.text) in (n.name.text for n in method.parameters[:1])
+        return method.owner if is_first and name.text not in bound else None
 
     def only_value(self, name: ast.Name) -> ast.Node | None:
         """What is assigned to a name that nothing else binds."""

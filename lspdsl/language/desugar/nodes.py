@@ -27,6 +27,8 @@ LABEL = f"{LIBRARY_PREFIX}flow.Label"
 SERIAL = "%serial"
 # See `Class.shadow`.
 INHERITED = "%inherited"
+# Ends the name of the attribute that holds the answer of a `@cached_property`.
+CACHED = "%held"
 
 
 @dataclass(eq=False)
@@ -160,6 +162,10 @@ class Class:
             None,
             self.base and self.base.variables.get(variable),
         )
+
+    def stored_as(self, name: str) -> str:
+        """The attribute that a store or a `del` changes."""
+        return name + CACHED if name + CACHED in self.attributes else name
 
     def shadow(self, name: str, variable: str) -> None:
         """Gives it a class attribute of its own. Until that is set, the inherited one shows."""

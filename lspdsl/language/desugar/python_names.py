@@ -23,17 +23,7 @@ _IRRATIONAL = {
     *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "erf"),
     *("radians", "degrees"),
 }
-_REFLECTION = {
-    "getattr",
-    "setattr",
-    "delattr",
-    "vars",
-    "dir",
-    "globals",
-    "locals",
-    "eval",
-    "exec",
-}
+_REFLECTION = "getattr", "setattr", "delattr", "vars", "dir", "globals", "locals", "eval", "exec"
 
 
 def python_value(name: ast.Name) -> ast.Node | None:
@@ -85,6 +75,8 @@ def unsupported(name: ast.Name) -> ast.Invalid | None:
     if name.text in ("property", "staticmethod", "classmethod"):
         title = f"`{name.text}` can only be a decorator"
         return refused(name.span, title, f"write `@{name.text}` above a `def`")
+    if name.text in ("bytes", "bytearray", "memoryview", "complex"):
+        return refused(name.span, f"the type `{name.text}` is not supported", "use whole numbers")
     if name.text in _REFLECTION:
         hint = "names and types are settled before a run: use `isinstance`, or a dict"
         return refused(name.span, f"`{name.text}` is reflection", hint)

@@ -47,7 +47,7 @@ from lspdsl.language.checker.containers import (
 from lspdsl.language.checker.context import Checked, Context, Typed, opaque
 from lspdsl.language.checker.conversions import coerce, items_of, present
 from lspdsl.language.checker.descriptions import describe
-from lspdsl.language.checker.dispatch import is_mixed
+from lspdsl.language.checker.dispatch import is_mixed, split
 from lspdsl.language.checker.invocation import call_instance, filled, function_in, values
 from lspdsl.language.checker.layout import has_objects
 from lspdsl.language.checker.range_test import narrow
@@ -226,13 +226,28 @@ def _types_tested(context: Context, written: Sequence[ast.Node]) -> list[ast.Tex
     return list(map(tested, written))
 
 
+def _type_test(context: Context, node: Builtin, subject: Typed, names: Sequence[ast.Node]) -> Typed:
+    def test(value: Typed, written: Sequence[ast.Node]) -> Typed:
+        types = _types_tested(context, written)
+        return type_tests.is_instance(context, node.span, value, types, node.name == "type is")
+
+    def against_its_class(value: Typed, other: Typed) -> Typed:
+        each_kind = split(context, node.span, [value, other], against_its_class)
+        class_of = ast.Attribute(names[0].span, Checked.of(other), "__class__")
+        return each_kind or test(value, [class_of])
+
+    match names:
+        case [ast.Attribute(name="__class__", value=written)]:
+            return against_its_class(subject, context.value(written))
+    return test(subject, names)
+
+
 def builtin(context: Context, node: Builtin) -> Typed:
     match node.name, node.arguments:
         case "bool", [operand]:
             return conditions.condition(context, operand)
         case "isinstance" | "type is", [subject, *names]:
-            value, types = context.value(subject), _types_tested(context, names)
-            return type_tests.is_instance(context, node.span, value, types, node.name == "type is")
+            return _type_test(context, node, context.value(subject), names)
         case "issubclass", [subject, *names]:
             (cls,) = _types_tested(context, [subject])
             return type_tests.is_subclass(node.span, cls, _types_tested(context, names))

@@ -110,6 +110,12 @@ def _read(context: Context, span: Span, name: str, owner: Typed) -> Typed:
     function = invocation.function_in(context, owner)
     if function and name == "__name__" and (written := _name_of(function)):
         return opaque(records.after(owner.node, context.value(ast.Text(span, written)).node))
+    if function and name == "__name__":
+        title = "the name of a function that `@wraps` or the compiler has made is not kept"
+        raise SpecError.at(span, title, "pass the name as a text")
+    if name == "__class__" and not isinstance(owner.type, ObjectType):
+        title = "a type of Python's is no value here"
+        raise SpecError.at(span, title, "use `isinstance`, or `type(x).__name__`")
     if not (function or isinstance(owner.type, ObjectType)) and f".{name}" in prelude.names():
         context.program.findings.bound_methods.add(span)
     holder = _Holder(context, owner, name)

@@ -118,13 +118,14 @@ def as_lambda(
     is_named = is_built_in(arguments[0]) and isinstance(arguments[-1], ast.Keyword)
     given = [arguments[0], *map(once, arguments[1:])] if is_named else list(map(once, arguments))
     item, parts = ast.Name(span, "%item"), list[ast.Node]()
-    if name == "partial":
-        function, *fixed = given
-        keywords = [each for each in fixed if isinstance(each, ast.Keyword)]
-        first = fixed[: len(fixed) - len(keywords)]
-        parts.append(
-            applied(function, [*first, item if is_named else ast.Starred(span, item), *keywords])
-        )
+    own = [ast.Parameter(span, item, None, None)]
+    if name == "partial" and is_named:
+        count = sum(not isinstance(each, ast.Keyword) for each in given)
+        parts.append(applied(given[0], [*given[1:count], item, *given[count:]]))
+    elif name == "partial":
+        own, passed = _passing_on(span, [each for each in given if isinstance(each, ast.Keyword)])
+        function, *fixed = (each for each in given if not isinstance(each, ast.Keyword))
+        parts.append(applied(function, [*fixed, *passed]))
     elif name == "operator.methodcaller":
         parts.append(applied(ast.Attribute(span, item, written(given[0])), given[1:]))
     elif name == "operator.itemgetter":
@@ -133,10 +134,24 @@ def as_lambda(
         start: ast.Node = item
         paths = (written(each).split(".") for each in given)
         parts += (reduce(lambda a, b: ast.Attribute(span, a, b), path, start) for path in paths)
-    own = ast.Parameter(span, item, None, None, "*" if name == "partial" and not is_named else "")
-    made = ast.Lambda(span, (own,), ast.Tuple(span, tuple(parts)) if parts[1:] else parts[0])
+    made = ast.Lambda(span, tuple(own), ast.Tuple(span, tuple(parts)) if parts[1:] else parts[0])
     parameters = tuple(ast.Parameter(span, each, None, None) for each in held)
     return applied(ast.Lambda(span, parameters, made), list(held.values())) if held else made
+
+
+def _passing_on(
+    span: Span, keywords: Sequence[ast.Keyword]
+) -> tuple[list[ast.Parameter], list[ast.Node]]:
+    """The parameters `*items, key=value, **options`, and the arguments that hand them on."""
+    items, options = ast.Name(span, "%items"), ast.Name(span, "%options")
+    parameters = [ast.Parameter(span, items, None, None, "*")]
+    arguments: list[ast.Node] = [ast.Starred(span, items)]
+    for each in keywords:
+        name = ast.Name(each.span, each.name)
+        parameters.append(ast.Parameter(span, name, None, each.value, is_keyword_only=True))
+        arguments.append(replace(each, value=name))
+    parameters.append(ast.Parameter(span, options, None, None, "**"))
+    return parameters, [*arguments, ast.DoubleStarred(span, options)]
 
 
 def _generator(element: ast.Node, target: ast.Node, items: ast.Node, *tests: ast.Node) -> ast.Node:

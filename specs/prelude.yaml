@@ -102,6 +102,7 @@ path: {any: table.path_of, keeps: 0}
 probed path: {any: table.probed_path, keeps: 0}
 any hash: {any: table.hash_of}
 bounded deque: {any: deques.bounded}
+index of: {any: objects.index_of, keeps: 0}
 other items: {any: dicts.others, is: dict}
 argument count: {any: exceptions.has_arguments}
 only keywords: {any: dicts.only_keywords}
@@ -154,6 +155,7 @@ lazy generator: {any: iterators.stepping, keeps: 0}
 lazy strict generator: {any: iterators.strictly_stepping, keeps: 0}
 lazy returning: {any: iterators.returning, keeps: 0}
 returned: {any: iterators.returned, keeps: 0}
+lazy until stop: {any: iterators.until_stop, keeps: 0}
 lazy closing: {any: iterators.closing, keeps: 0}
 lazy .issuperset: {set: iterators.has_all, Iterator: iterators.has_all}
 lazy .isdisjoint: {set: iterators.has_none, Iterator: iterators.has_none}

@@ -91,7 +91,7 @@ class Variant:
             return "Text" if self.view == "str" else "Function"
         if self.view:
             shown = self.arguments[:1] if self.view.endswith("set") else self.arguments
-            return f"{self.view.capitalize()}[{', '.join(map(str, shown))}]"
+            return f"{self.view[0].upper()}{self.view[1:]}[{', '.join(map(str, shown))}]"
         if is_tuple(self):
             items = ", ".join(map(str, self.arguments))
             return f"({items},)" if len(self.arguments) == 1 else f"({items})"

@@ -53,8 +53,9 @@ _FROM_PYTHON = {
         dropwhile filterfalse groupby islice pairwise permutations product repeat starmap takewhile
         tee zip_longest""",
     math: "ceil comb e factorial floor gcd inf isqrt lcm perm pi tau trunc",
-    operator: """abs and_ contains ge getitem gt inv invert is_ is_not itemgetter le lt matmul neg
-        not_ or_ pos rshift truth xor""",
+    operator: """abs and_ call contains countOf delitem ge getitem gt iand imatmul index indexOf inv
+        invert ior irshift is_ is_not itemgetter ixor le lt matmul neg not_ or_ pos rshift setitem
+        truth xor""",
     string: """ascii_letters ascii_lowercase ascii_uppercase capwords digits hexdigits octdigits
         punctuation whitespace""",
     sys: "maxsize",
@@ -110,6 +111,7 @@ _TAKE_LITTLE_TIME |= {
 _TAKE_LITTLE_TIME |= {"bisect", "bisect_left", "bisect_right", "bool", "heappop", "heappush"}
 _EXACT_OPERATORS = {"add": "+", "concat": "+", "sub": "-", "mul": "*", "truediv": "/", "pow": "**"}
 _EXACT_OPERATORS |= {"floordiv": "//", "mod": "%", "lshift": "<<", "eq": "==", "ne": "!="}
+_EXACT_OPERATORS |= {f"i{n}": f"{s}=" for n, s in _EXACT_OPERATORS.items() if "=" not in s}
 _CHARACTERS = re.compile(r"[\t\n -~]*")
 
 

@@ -14,6 +14,7 @@ No text is generated: what a user wrote goes into the tree as names and constant
 """
 
 import ast as py
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from types import CodeType
@@ -410,7 +411,9 @@ class Translator:
                 return py.Starred(self._target(node.value), context)
             case ast.Subscript():
                 indices = self._each(node.arguments)
-                index = py.Tuple(indices, py.Load()) if indices[1:] else indices[0]
+                index = (
+                    py.Tuple(indices, py.Load()) if indices[1:] or node.has_comma else indices[0]
+                )
                 return py.Subscript(self._value(node.value), index, context)
         raise Undecided(f"{node.span.quoted()} cannot be bound")
 
@@ -483,6 +486,12 @@ class Translator:
                 return _helper("slice", *map(self._optional, (node.start, node.stop, node.step)))
             case ast.Unary():
                 return py.UnaryOp(_UNARY[node.operator](), self._value(node.operand))
+            case ast.Binary(
+                operator="%", left=ast.Text(text=text), right=ast.Tuple(items=items)
+            ) if pieces := _one_field_each(text, items):
+                given = (py.Tuple([each], py.Load()) for each in self._each(items))
+                fields = zip(map(py.Constant, pieces), given, strict=True)
+                return _helper("joined", *(_helper("%", *each) for each in fields))
             case ast.Binary():
                 return _helper(node.operator, self._value(node.left), self._value(node.right))
             case ast.Union():
@@ -576,3 +585,11 @@ class Translator:
             return _helper(operator, first, *others)
         test = _helper("in" if operator.endswith("in") else "same", first, *others)
         return py.UnaryOp(py.Not(), test) if operator in ("!=", "not in") else test
+
+
+def _one_field_each(template: str, items: Sequence[ast.Node]) -> list[str]:
+    """Its pieces, if CPython fills them in turn. It does where all the fields are plain texts."""
+    text = r"(?:[^%]|%%)*"
+    pieces = re.findall(rf"{text}%[-+ #0]*\d?\d?(?:\.\d?\d?)?[ars]{text}", template)
+    is_whole = "".join(pieces) == template and len(pieces) == len(items)
+    return pieces if is_whole and not any(isinstance(n, ast.Starred) for n in items) else []

@@ -170,6 +170,15 @@ def until(function, sentinel):
     while (item := function()) != sentinel:
         yield item
 
+def until_stop(source):
+    def advance():
+        try:
+            return moves_on(source)
+        except StopIteration:
+            return false
+
+    return Iterator(advance, lambda: current(source), lambda: None)
+
 def closing(items):
     yield from items
 

@@ -12,6 +12,12 @@ def representation(self):
 def contains(self, wanted):
     return any((isinstance(item, Object) and item is wanted) or item == wanted for item in self)
 
+def index_of(items, wanted):
+    for position, item in enumerate(items):
+        if (isinstance(item, Object) and item is wanted) or item == wanted:
+            return position
+    raise ValueError("sequence.index(x): x not in sequence")
+
 def own_length(answer):
     if answer < 0:
         raise ValueError("__len__() should return >= 0")

@@ -245,3 +245,19 @@ def test_exceptions_need_no_brackets_as_in_python_3_14(tmp_path):
         "    try: return int(s[0])\n    except IndexError, ValueError: return 0\n"
     )
     assert lspdsl.check(path).ok and not check_program(path).skipped
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("class A: pass\n    A = int\n    return A()", "bound again"),
+        ("box = Box()\n    box.__len__ = lambda: 5\n    return len(box)", "in the class"),
+        ("Box.__len__ = lambda self: 5\n    return len(Box())", "cannot be replaced"),
+    ],
+)
+def test_what_would_change_a_class_in_a_run_is_refused(body, cause, tmp_path):
+    (path := tmp_path / "boxes.py").write_text(
+        f"class Box:\n    def __len__(self): return 1\ndef f() -> int:\n    {body}\n"
+    )
+    with pytest.raises(lspdsl.SpecError, match=cause):
+        check_program(path)

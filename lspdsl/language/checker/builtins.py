@@ -256,6 +256,7 @@ def _dispatched(
     context: Context, name: str, entry: prelude.Entry, first: Typed
 ) -> tuple[str, Typed]:
     if {*entry.tasks} != {"any"}:
+        first = objects.without_its_name(context, first)
         first = coerce(context, first, working(context, first.type))
         if name != "finite" and not name.startswith("present"):
             first = present(context, first)

@@ -52,7 +52,7 @@ from lspdsl.language.checker.conversions import (
 )
 from lspdsl.language.checker.descriptions import VIEW_HINT, describe, kinds_of, mixes_views
 from lspdsl.language.checker.dispatch import is_mixed, split
-from lspdsl.language.checker.invocation import function_in
+from lspdsl.language.checker.invocation import function_in, held_by
 from lspdsl.language.checker.layout import ObjectType, has_objects, is_named_tuple
 from lspdsl.language.checker.misuse import MisuseError
 from lspdsl.language.checker.operators import as_number, on_symbols, one_kind, refuse_bare_digits
@@ -62,6 +62,8 @@ from lspdsl.language.checker.sharing import share
 from lspdsl.language.checker.subtyping import fits, join, number_rank
 from lspdsl.language.checker.truth import as_condition, constant_truth, negated, settled
 from lspdsl.language.checker.unions import is_closure, is_tagged, kind_of
+from lspdsl.language.desugar.nodes import Function
+from lspdsl.language.syntax import ast
 
 _COMPARABLE_KINDS = (
     {"bool", "int", "float"},
@@ -109,6 +111,8 @@ def identity(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
     functions = function_in(context, left), function_in(context, right)
     if all(functions) and any(_is_made_once(context, side) for side in (left, right)):
         return settled(opaque(after(left.node, right.node)), span, len({*_kinds(left, right)}) == 1)
+    if all(functions) and _are_written_apart(*functions):
+        return _unlike(span, left, right)
     if all(functions):
         title = "functions that are made in a run cannot be compared"
         raise SpecError.at(span, title, "compare what they were made from")
@@ -135,6 +139,12 @@ def identity(context: Context, span: Span, left: Typed, right: Typed) -> Typed:
 def _is_made_once(context: Context, closure: Typed) -> bool:
     function = function_in(context, closure)
     return bool(function and not function.parent and not kind_of(closure.type).endswith("_bound"))
+
+
+def _are_written_apart(*functions: Function | None) -> bool:
+    """A `lambda` may stand for a built-in, or for a method of one."""
+    defs = {each.source for each in functions if each and isinstance(each.source, ast.Def)}
+    return len(defs) == len(functions)
 
 
 def _unlike(span: Span, left: Typed, right: Typed) -> Typed:
@@ -256,6 +266,9 @@ def comparison(context: Context, span: Span, name: str, left: Typed, right: Type
         title = f"cannot compare {describe(left.type)} with {describe(right.type)}"
         raise MisuseError.at(span, title, "both sides need one type")
     if is_equality and is_closure(left.type) and is_closure(right.type):
+        # A bound method equals that of the same object.
+        if kind_of(left.type) == kind_of(right.type) and kind_of(left.type).endswith("_bound"):
+            left, right = (held_by(context, side)[-1] for side in (left, right))
         same = identity(context, span, left, right)
         return same if name == "==" else negated(span, same)
     if is_tuple(left.type) and is_tuple(right.type) and not join(left.type, right.type):

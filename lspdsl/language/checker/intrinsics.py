@@ -143,7 +143,8 @@ def call(
 def _whole(context: Context, number: Typed) -> Typed:
     if is_tagged(number.type):
         number = coerce(context, number, counter(INT))
-    number = unwrapped(context, number)
+    if objects.defines(number := unwrapped(context, number), "__index__"):
+        number = objects.call_method(context, number.span, number, "__index__", [])
     if view_of(number.type) == "str":
         title = f"{number.span.quoted()} is a text, where a whole number is needed"
         hint = "write `int(...)`. Of a format, only the fill, width and precision can be computed"

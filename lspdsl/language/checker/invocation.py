@@ -1,6 +1,7 @@
 """Calls of functions that are values: closures, bound methods and constructors."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import cast
 
 from lspdsl.core.symbols import NOTHING, Member
@@ -97,7 +98,10 @@ def _spread(
     slots = [
         each for each in function.parameters if each.stars != "**" and not each.is_keyword_only
     ]
-    free = [each for n, each in enumerate(slots) if n >= taken or each.stars]
+    named = {each.name for each in later if isinstance(each, ast.Keyword)}
+    unnamed = takewhile(lambda each: ast.as_written(each.name.text) not in named, slots)
+    free = [each for n, each in enumerate(unnamed) if n >= taken or each.stars]
+    later = [each for each in later if not isinstance(each, ast.Keyword)]
     if not is_tuple(items.type) and free and free[0].stars:
         yield ast.Starred(node.span, Checked.of(items))
         return

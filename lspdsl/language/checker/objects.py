@@ -175,6 +175,9 @@ def _of_the_class(context: Context, span: Span, name: str, holder: _Holder) -> T
         return context.value(ast.Tuple(span, tuple(names)))
     if name in cls.attributes:
         raise SpecError.at(span, f"only the objects of {cls.name} have `{name}` here", "ask one")
+    if cls.kind == "exception" and name.startswith("__") and hasattr(Exception, name):
+        title = f"the `{name}` of an exception is not kept"
+        raise SpecError.at(span, title, "give a class of your own an attribute for it")
     known = [*cls.attributes, *cls.methods, *cls.variables]
     hint = did_you_mean(name, known) or "set it in `__init__`"
     is_all_known = cls.kind == "object" and not name.startswith("__")
@@ -208,9 +211,14 @@ def _write(context: Context, span: Span, name: str, owner: Typed, value: Typed) 
         if not cls.owns(name):
             if name in cls.variables:
                 context.program.findings.shadowed.add((cls.source, name))
+            if name in cls.methods:
+                raise SpecError.at(span, "a method cannot be replaced in a run", "make a subclass")
             title = f"the class {cls.name} has no attribute `{name}` of its own"
             raise SpecError.at(span, title, "give it a first value in the class")
         stored = sharing.store(context, variable, holder.cell(cls.variables[name]), value)
+    elif name.startswith("__") and name in cls.methods:
+        title = f"Python looks for `{name}` in the class, and not in the object"
+        raise SpecError.at(span, title, "make a subclass")
     elif setter := cls.setters.get(name):
         first = [*holder.captures(setter), holder.itself(), value]
         stored = as_one(invocation.call(context, span, setter, first))
@@ -343,6 +351,12 @@ def _call_method(
 def defines(value: Typed, method: str) -> bool:
     cls = value.type.cls if isinstance(value.type, ObjectType) else None
     return cls is not None and (method in cls.methods or method in cls.variables)
+
+
+def without_its_name(context: Context, value: Typed) -> Typed:
+    """A member of an `IntEnum` as its number. Any other value stays as it is."""
+    is_member = isinstance(value.type, ObjectType) and value.type.cls.is_int
+    return call_method(context, value.span, value, "__int__", ()) if is_member else value
 
 
 def check_special(value: Typed, operation: str, *methods: str) -> None:

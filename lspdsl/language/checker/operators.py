@@ -127,7 +127,7 @@ def one_kind(context: Context, typed: Typed) -> Typed:
 
 
 def as_number(context: Context, name: str, typed: Typed) -> Typed:
-    typed = one_kind(context, present(context, typed))
+    typed = objects.without_its_name(context, one_kind(context, present(context, typed)))
     if typed.type != NOTHING and fits(typed.type, BOOL):
         return as_bit(typed)
     if number_rank(typed.type) >= 0 or is_extended(typed.type):
@@ -264,7 +264,7 @@ def _type_of_power(
     if exponent.type == RATIO:
         context.note_not_whole(RATIO)
         hint = "numbers here are exact; `isqrt(n)` and `int(n ** 0.5)` round a root down"
-        raise SpecError.at(exponent.span, "a power that is no whole number is irrational", hint)
+        raise SpecError.at(exponent.span, "a power to a `float` may be irrational", hint)
     own = NUMBER_TYPES[number_rank(base.type)]
     if own == RATIO or number_rank(exponent.type) == 0:
         return own

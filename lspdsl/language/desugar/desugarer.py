@@ -10,7 +10,7 @@ from lspdsl.errors import Diagnostic, Source, Span, SpecError
 from lspdsl.language.desugar import classes, entry_points
 from lspdsl.language.desugar.captures import lift, put_in_cells
 from lspdsl.language.desugar.decorators import active_decorators
-from lspdsl.language.desugar.laziness import is_iterator
+from lspdsl.language.desugar.laziness import is_iterator, may_stop_a_map
 from lspdsl.language.desugar.module_state import ModuleState
 from lspdsl.language.desugar.nodes import (
     SERIAL,
@@ -40,7 +40,7 @@ _WRITTEN_OUT = ast.Literal | ast.Text | ast.Decimal | ast.List | ast.Tuple | ast
 class Desugarer:
     def __init__(self, findings: Findings, library: Callable[[str, Kind], Declared | None]) -> None:
         self.findings, self._library = findings, library
-        self.catches = False
+        self.catches = self.stops_maps = False
         # The names after each `except`.
         self.caught = set[str]()
         self._runs_code_on_import = False
@@ -110,10 +110,11 @@ class Desugarer:
         for cls in filter(None, self._classes.values()):
             self.member_names.update(cls.attributes, cls.methods, cls.variables)
         self.member_names.update(name for _, name in self.findings.attributes)
-        nodes = ast.walk(*(node for _, node in declarations))
+        nodes = list(ast.walk(*(node for _, node in declarations)))
+        self.stops_maps = any(map(may_stop_a_map, nodes))
         tries = [each for each in nodes if isinstance(each, ast.Try)]
         # The library catches the exception with which an object's iteration ends.
-        iterates = not self.member_names.isdisjoint(["__next__", "__getitem__"])
+        iterates = self.stops_maps or not self.member_names.isdisjoint(["__next__", "__getitem__"])
         self.catches = iterates or bool(tries)
         self.caught = {name for each in tries for n in each.handlers for name in _caught_by(n)}
         self.caught |= {"StopIteration"} if iterates else set()
@@ -239,6 +240,8 @@ class Desugarer:
             is_known |= self.findings.nests and not function.module.is_library
             function.root.is_sharing |= is_known or any(map(_needs_cells, nodes))
         has_hidden_calls = any(each.is_passed and each.has_effects for each in functions)
+        bodies = (node for each in functions if not each.module.is_library for node in each.body)
+        has_hidden_calls |= any(map(is_iterator, ast.walk(*bodies)))
         has_operators = any(map(_defines_operators, own))
         # Normalising shows which functions share, and those are normalised with more care.
         _spread_sharing(functions)

@@ -14,7 +14,7 @@ from functools import reduce
 from itertools import count
 
 from lspdsl.errors import Span, SpecError
-from lspdsl.language.desugar.nodes import Builtin
+from lspdsl.language.desugar.nodes import Builtin, spreads
 from lspdsl.language.syntax import ast
 
 # Gives a value a name, so that it is evaluated once, and in its turn.
@@ -123,6 +123,15 @@ def _laid_out(span: Span, value: ast.Node, layout: _Layout) -> ast.Node:
         text = step("grouped", text, layout.separator, 4 if kind in _BASES else 3, least)
         width = None if least else width
     return step("aligned", text, width, layout.fill, layout.side or side) if width else text
+
+
+def is_an_f_string(percent: ast.Binary) -> bool:
+    """CPython compiles `"%s %r" % (a, b)` to one, which spells `a` before it evaluates `b`."""
+    if not (isinstance(percent.left, ast.Text) and isinstance(percent.right, ast.Tuple)):
+        return False
+    fields = (each[0] for each in _PERCENT.finditer(percent.left.text))
+    are_plain = all(re.fullmatch(r"%%|%[-+ #0]*\d{0,2}(\.\d{0,2})?[ars]", each) for each in fields)
+    return are_plain and not spreads(percent.right.items)
 
 
 def percent(span: Span, template: str, operand: ast.Node, hold: Hold) -> ast.Node:

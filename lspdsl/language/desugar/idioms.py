@@ -9,7 +9,7 @@ from lspdsl.core.symbols import CHAR, truth
 from lspdsl.errors import Span
 from lspdsl.language.desugar import formatting
 from lspdsl.language.desugar.laziness import is_lazy
-from lspdsl.language.desugar.nodes import Builtin, refused, spreads
+from lspdsl.language.desugar.nodes import Builtin, assign, refused, spreads
 from lspdsl.language.syntax import ast
 
 _OPERATORS = {"add": "+", "concat": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//"}
@@ -18,11 +18,18 @@ _OPERATORS |= {"lshift": "<<", "rshift": ">>", "matmul": "@"}
 _COMPARISONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 _COMPARISONS |= {"is_": "is", "is_not": "is not"}
 _UNARY = {"neg": "-", "pos": "+", "inv": "~", "invert": "~", "not_": "not"}
-_OTHER_OPERATORS = "contains", "getitem", "truth", "abs", "itemgetter", "attrgetter", "methodcaller"
+_IN_PLACE = {f"i{name.rstrip('_')}": symbol for name, symbol in _OPERATORS.items()}
+ARITIES = {f"operator.{name}": 2 for name in (*_OPERATORS, *_COMPARISONS, *_IN_PLACE)}
+# These stand for a statement.
+STATEMENTS = tuple(f"operator.{name}" for name in (*_IN_PLACE, "setitem", "delitem"))
+_OTHER_OPERATORS = (
+    *("abs", "call", "contains", "countOf", "delitem", "getitem", "index", "indexOf", "setitem"),
+    *("truth", "attrgetter", "itemgetter", "methodcaller"),
+)
 # With several arguments, these take one after the other.
 _FOLDS = "math.gcd", "math.lcm", "itertools.chain", ".union", ".intersection", ".difference"
 # With how many arguments come before the items.
-_TAKE_NAMED_ITEMS = dict.fromkeys(("dict", "collections.Counter", "collections.OrderedDict"), 0)
+_TAKE_NAMED_ITEMS = dict.fromkeys(("collections.Counter", "collections.OrderedDict"), 0)
 _TAKE_NAMED_ITEMS |= {".update": 1, "defaultdict": 1}
 VIEWS = ".keys", ".values", ".items"
 _ROUNDINGS = {"int": "down", "math.floor": "down", "math.ceil": "up", "round": "nearest"}
@@ -44,7 +51,7 @@ FUNCTIONS = {
     **{name: f"operator.{name}" for name in ("itemgetter", "attrgetter")},
     **{
         f"operator.{name}": f"operator.{name}"
-        for name in (*_OPERATORS, *_COMPARISONS, *_UNARY, *_OTHER_OPERATORS)
+        for name in (*_OPERATORS, *_COMPARISONS, *_UNARY, *_IN_PLACE, *_OTHER_OPERATORS)
     },
 }
 
@@ -60,15 +67,13 @@ def merged(node: ast.Dict) -> ast.Node:
     return reduce(lambda a, b: ast.Binary(node.span, "|", a, b), list[ast.Node](parts))
 
 
-def as_display(call: ast.Call) -> ast.Dict:
-    """`dict(a, k=v, **b)` is `{**a, "k": v, **b}`."""
-
-    def item(node: ast.Node) -> ast.Node:
-        if isinstance(node, ast.Keyword):
-            return ast.Tuple(node.span, (ast.Text(node.span, node.name), node.value))
-        return node if isinstance(node, ast.DoubleStarred) else ast.DoubleStarred(node.span, node)
-
-    return ast.Dict(call.span, tuple(map(item, call.arguments)))
+def as_display(span: Span, named: Sequence[ast.Node]) -> ast.Dict:
+    """`k=v, **b` is `{"k": v, **b}`."""
+    items = (
+        ast.Tuple(n.span, (ast.Text(n.span, n.name), n.value)) if isinstance(n, ast.Keyword) else n
+        for n in named
+    )
+    return ast.Dict(span, tuple(items))
 
 
 def rewritten(call: Builtin) -> ast.Node:
@@ -190,23 +195,38 @@ def _operation(call: Builtin) -> ast.Node:
             return ast.Comparison(span, ("in",), (item, items))
         case "truth" | "abs", [operand]:
             return Builtin(span, "bool" if name == "truth" else name, (operand,))
+        case "index", [operand]:
+            return Builtin(span, "whole", (operand,))
+        case "countOf", [items, item]:
+            return Builtin(span, ".count", (Builtin(span, "list", (items,)), item))
+        case "indexOf", [items, item]:
+            return Builtin(span, "index of", (items, item))
     return call
+
+
+def as_function(span: Span, name: str) -> ast.Def:
+    """One of `STATEMENTS`, before name resolution: `iadd` is `def iadd(a, b): a += b; return a`."""
+    name = name.removeprefix("operator.")
+    a, b, c = names = [ast.Name(span, each) for each in "abc"]
+    place = ast.Subscript(span, a, (b,))
+    body: ast.Block
+    if name in _IN_PLACE:
+        body = ast.Update(span, a, _IN_PLACE[name], b), ast.Return(span, a)
+    else:
+        body = (assign(place, c) if name == "setitem" else ast.Delete(span, (place,)),)
+    given = names if name == "setitem" else names[:2]
+    parameters = tuple(ast.Parameter(span, each, None, None) for each in given)
+    return ast.Def(span, ast.Name(span, name), (), parameters, (), body)
 
 
 def _with_named_items(
     call: Builtin, given: Sequence[ast.Node], keywords: Sequence[ast.Keyword]
 ) -> ast.Node:
-    """`dict(a=1)` is `dict({"a": 1})`."""
+    """`Counter(a=1)` is `Counter({"a": 1})`."""
     span, first = call.span, given[: _TAKE_NAMED_ITEMS[call.name]]
-    pairs = (ast.Tuple(span, (ast.Text(each.span, each.name), each.value)) for each in keywords)
-    items: ast.Node = ast.Dict(span, tuple(pairs))
     if given[len(first) :]:
-        if call.name != "dict":
-            return refused(
-                span, "this takes a container or keywords, not both", "make it two calls"
-            )
-        items = ast.Binary(span, "|", replace(call, arguments=tuple(given)), items)
-    return replace(call, arguments=(*first, items))
+        return refused(span, "this takes a container or keywords, not both", "make it two calls")
+    return replace(call, arguments=(*first, as_display(span, keywords)))
 
 
 def _has_star(arguments: Sequence[ast.Node]) -> bool:

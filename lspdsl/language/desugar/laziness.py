@@ -6,12 +6,16 @@ others are rewritten here into the library's iterators, which are closures with 
     (f(x) for x in xs if p(x))    =>    lazy map(lambda x: f(x), lazy filter(lambda x: p(x), xs))
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
-from lspdsl.language.desugar.nodes import Apply, Builtin, Closure, Invoke, assign, refused
+from lspdsl.language.desugar.nodes import Apply, Builtin, Closure, Invoke, assign, refused, when
 from lspdsl.language.syntax import ast
 
 _INERT = ast.Comprehension, ast.Clause, ast.Name, ast.Literal, ast.Text, ast.Tuple
+# These are done with their first argument by the time that their own result is used up.
+_TAKE_FOR_A_WHILE = {"all", "any", "dict", "filter", "join", "list", "map", "max", "min", "next"}
+_TAKE_FOR_A_WHILE |= {"set", "sorted", "sum", "tuple"}
 
 
 def of_generator(node: ast.Comprehension) -> ast.Node:
@@ -38,6 +42,46 @@ def of_generator(node: ast.Comprehension) -> ast.Node:
     return Builtin(span, "lazy flatten", (Builtin(span, "lazy map", (function(inner), items)),))
 
 
+def leaks_its_variables(node: ast.Comprehension) -> bool:
+    """Whether an element may be a closure, which shows that all rounds share their variables."""
+    inside = list(ast.walk(node.element))
+    spent = {each for outer in inside for each in _used_up_by(outer)}
+    closures = [
+        n for n in inside if (isinstance(n, ast.Lambda) or is_generator(n)) and n not in spent
+    ]
+    own = {name.text for clause in node.clauses for name in ast.names_in(clause.target)}
+    names = (each for each in ast.walk(*closures) if isinstance(each, ast.Name))
+    binds = any(isinstance(each, ast.Walrus) for each in ast.walk(node))
+    return not binds and any(each.text.partition(".")[0] in own for each in names)
+
+
+def _used_up_by(node: ast.Node) -> Iterable[ast.Node]:
+    """Its parts that cannot outlive it."""
+    match node:
+        case ast.Keyword(name="key") | ast.Starred():
+            return (node.value,)
+        case ast.Comprehension() if node.kind != "generator":
+            return (each.items for each in node.clauses)
+        case ast.Call(name=ast.Name(text=name)) if name.rpartition(".")[2] in _TAKE_FOR_A_WHILE:
+            return node.arguments[:1]
+        case ast.MethodCall(method=ast.Attribute(name="join")):
+            return node.arguments
+    return ()
+
+
+def as_function(node: ast.Comprehension) -> tuple[ast.Def, ast.Node]:
+    """The generator that Python makes of the expression, and what it is called with."""
+    span, items = node.span, ast.Name(node.span, "%items")
+    first, *others = node.clauses
+    body: ast.Node = ast.Evaluate(span, ast.Yield(span, node.element))
+    for clause in reversed([replace(first, items=items), *others]):
+        for condition in reversed(clause.conditions):
+            body = when(condition, body)
+        body = ast.For(clause.span, clause.target, clause.items, (body,))
+    parameters = (ast.Parameter(span, items, None, None),)
+    return ast.Def(span, ast.Name(span, "generator"), (), parameters, (), (body,)), first.items
+
+
 def of_call(call: ast.Node) -> ast.Node:
     """After name resolution. An iterator such as `permutations` copies its operand at once."""
     if not isinstance(call, Builtin) or not is_lazy(call):
@@ -54,6 +98,13 @@ def is_generator(written: ast.Node) -> bool:
 
 def has_a_generator(*written: ast.Node) -> bool:
     return any(map(is_generator, ast.walk(*written)))
+
+
+def may_stop_a_map(node: ast.Node) -> bool:
+    """A `StopIteration` in the function of a `map` or a `filter` ends the iteration."""
+    if not (isinstance(node, ast.Call) and is_generator(node)):
+        return getattr(node, "text", "") == "StopIteration"
+    return any(getattr(each, "text", "") == "next" for each in ast.walk(*node.arguments[:1]))
 
 
 def may_raise(written: ast.Node) -> bool:

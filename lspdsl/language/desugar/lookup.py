@@ -50,6 +50,9 @@ _COMMON_WORDS = "count", "cycle", "merge", "partial", "repeat"
 _PRECEDENCE: list[list[Kind]] = [["variable", "constant", "member", "class", "type"], ["task"]]
 _WITH_METHODS = "str", "list", "dict", "set"
 _FIXED = ("None", "inf", "new exception")
+_NAMED = ast.Keyword, ast.DoubleStarred
+# The special methods of built-in values that a built-in function calls.
+_SPECIAL = {"__next__": "next", "__len__": "len", "__contains__": "operator.contains"}
 _LITERALS = ast.Literal, ast.Text, ast.Decimal
 
 
@@ -65,6 +68,10 @@ class Lookup:
     @property
     def _names(self) -> Meanings:
         return Meanings(self._program, self.scope)
+
+    @property
+    def _stops(self) -> bool:
+        return self._program.stops_maps and not self.scope.function.module.is_library
 
     def define(self, function: Function) -> ast.Block:
         """Gives the statements that evaluate its defaults, which Python does once."""
@@ -132,7 +139,7 @@ class Lookup:
         return laziness.of_call(resolved)
 
     def _value(self, node: ast.Node) -> ast.Node:
-        match node:
+        match node := _keywords_last(node):
             case ast.Name():
                 return self._name(node) or self._unknown(node)
             case ast.Call():
@@ -141,9 +148,9 @@ class Lookup:
                 template := self._names.template(node.left)
             ) is not None:
                 operand = self.value(node.right)
-                return self._holding(
-                    ast.items_of(operand), partial(formatting.percent, node.span, template, operand)
-                )
+                make = partial(formatting.percent, node.span, template, operand)
+                is_in_turn = formatting.is_an_f_string(node)
+                return self._holding(() if is_in_turn else ast.items_of(operand), make)
             case ast.MethodCall(method=ast.Attribute(value=callee, name=ast.CALL)):
                 return self._apply(node.span, self.value(callee), node.arguments)
             case ast.MethodCall(method=ast.Attribute(value=ast.Call(name=ast.Name(text="super")))):
@@ -162,11 +169,17 @@ class Lookup:
                 return _after(self.define(function), Closure(node.span, function))
             case ast.Subscript():
                 return self._subscript(node)
+            case ast.Comprehension(kind="generator") if laziness.leaks_its_variables(node):
+                written, items = laziness.as_function(node)
+                return self._value(higher_order.applied(written, [items]))
             case ast.Comprehension(kind="generator") if node.span in self.kept:
                 made = self._value(laziness.of_generator(node))
+                if node.span in self._maps:
+                    return Builtin(node.span, "lazy until stop", (made,)) if self._stops else made
                 # Unlike a `map`, a generator is over once it has raised.
-                can_tell = self._program.catches and node.span not in self._maps
-                return Builtin(node.span, "lazy closing", (made,)) if can_tell else made
+                return (
+                    Builtin(node.span, "lazy closing", (made,)) if self._program.catches else made
+                )
             case Builtin(name="type test", arguments=(value, types)):
                 return self.type_test(node.span, self.value(value), types)
             case ast.Comprehension():
@@ -309,6 +322,8 @@ class Lookup:
             return self.constructor(node, cls)
         if name in _COMMON_WORDS:
             return node
+        if name in idioms.ARITIES:
+            return self._in_a_lambda(node, idioms.ARITIES[name])
         is_unbound = name.rpartition(".")[0] in _WITH_METHODS
         if name in _CORE_CALLS or self._names.builtin_named(name) or is_unbound:
             return self._standing_for(node, higher_order.of_any_arity(node))
@@ -345,8 +360,10 @@ class Lookup:
                 return ast.Name(span, cls.variables[name])
             if name in cls.methods and cls.methods[name].role in ("method", "static"):
                 return Closure(span, cls.methods[name])
-        is_subscript = name == "__getitem__" and not self.scope.function.module.is_library
-        is_built_in = is_subscript or f".{name}" in prelude.names()
+        is_special = name in {"__getitem__", *(_SPECIAL.keys() - self._program.member_names)}
+        is_built_in = f".{name}" in prelude.names() or (
+            is_special and not self.scope.function.module.is_library
+        )
         if not is_built_in:
             return ast.Attribute(span, owner, name)
         if name not in self._program.member_names:
@@ -368,7 +385,7 @@ class Lookup:
                 return owner
             owner = self._attribute(node.span, owner, "__members__")
         indices = tuple(map(self.value, node.arguments))
-        index = indices[0] if len(indices) == 1 else ast.Tuple(node.span, indices)
+        index = ast.Tuple(node.span, indices) if indices[1:] or node.has_comma else indices[0]
         return ast.Subscript(node.span, owner, (index,))
 
     def _comparison(self, node: ast.Comparison) -> ast.Node:
@@ -582,6 +599,8 @@ class Lookup:
             self.may_stop_early(*(n for n in node.arguments[:1] if not laziness.is_generator(n)))
         match name, node.arguments:
             case "map" | "filter", arguments:
+                if self._stops:
+                    self.kept.add(node.span)
                 may_change = node.span in self.kept and any(
                     map(self._names.is_variable, arguments[:1])
                 )
@@ -607,6 +626,11 @@ class Lookup:
                 return self._value(
                     higher_order.as_lambda(node.span, name, arguments, self._names.is_built_in)
                 )
+            case "operator.call", (function, *arguments):
+                return self._value(higher_order.applied(function, arguments))
+            case _ if name in idioms.STATEMENTS:
+                function = idioms.as_function(node.span, name)
+                return self._value(higher_order.applied(function, node.arguments))
             case "iter", (items,) if (
                 node.span in self.kept and "__next__" in self._program.member_names
             ):
@@ -615,8 +639,8 @@ class Lookup:
                 name = "any hash"
             case "cast", (_, value):
                 return self.value(value)
-        if name == "dict" and any(isinstance(n, ast.DoubleStarred) for n in node.arguments):
-            return self._value(idioms.as_display(node))
+        if name == "dict" and any(isinstance(n, _NAMED) for n in node.arguments):
+            return self._dict(node)
         if name in ("len", "reversed"):
             # Only as an iterator is a `map` refused here. A view of a dict is as good as its list.
             self.kept.update(n.span for n in node.arguments if not _may_be_a_view(n))
@@ -624,6 +648,17 @@ class Lookup:
         if laziness.is_lazy(call):
             self._keep_operands(node, node.arguments)
         return idioms.rewritten(replace(call, arguments=self._arguments(call, 0)))
+
+    def _dict(self, call: ast.Call) -> ast.Node:
+        """`dict(a, k=v)` is `dict(a) | {"k": v}`, except that it reads `a` after `v` is made."""
+        named = idioms.as_display(call.span, [n for n in call.arguments if isinstance(n, _NAMED)])
+        given = [self.value(each) for each in call.arguments if not isinstance(each, _NAMED)]
+        if not given:
+            return self._value(named)
+        steps: list[ast.Node] = []
+        *first, others = (self._named(each, steps) for each in (*given, self._value(named)))
+        merged = ast.Binary(call.span, "|", Builtin(call.span, "dict", tuple(first)), others)
+        return _after(tuple(steps), merged)
 
     def _arguments(self, call: Builtin, first: int) -> tuple[ast.Node, ...]:
         consumes = call.name not in ("bool", "repr", "str", "deepcopy", "type", "callable")
@@ -646,6 +681,10 @@ class Lookup:
             return self._holding(
                 given, partial(formatting.format_call, span, text, given, self._field)
             )
+        is_special = method in _SPECIAL and method not in self._program.member_names
+        if is_special and not self.scope.function.module.is_library:
+            callee = ast.Name(span, _SPECIAL[method])
+            return self._builtin(ast.Call(span, callee, (receiver, *arguments)), callee.text)
         owner, name = self.value(receiver), f".{method}"
         if (cls := _class_named(owner)) and (function := cls.methods.get(method)):
             return self._invoke(span, function, arguments, [owner] * (function.role == "class"))
@@ -706,6 +745,14 @@ class Lookup:
         if isinstance(node, ast.Name) and callee in _ARITIES and not self._names.is_value(node):
             return self._in_a_lambda(node, _ARITIES[callee])
         return self.value(node, is_consumed)
+
+
+def _keywords_last(node: ast.Node) -> ast.Node:
+    """In `f(key=a, *b)`, Python evaluates `b` first."""
+    if not (isinstance(node, ast.Call | ast.MethodCall) and spreads(node.arguments)):
+        return node
+    ordered = sorted(node.arguments, key=lambda each: isinstance(each, _NAMED))
+    return replace(node, arguments=tuple(ordered))
 
 
 def _may_be_a_view(node: ast.Node) -> bool:

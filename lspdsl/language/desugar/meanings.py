@@ -79,7 +79,7 @@ class Meanings:
         if not (method.role == "class" and method.owner and method.owner.enum_members):
             return None
         bound = (n.text for each in ast.walk(method.source) for n in ast.bound_by(each))
-        is_first = self.scope.names.get(name.text) in (n.name.text for n in method.parameters[:1])
+        is_first = self.scope.names.get(name.text) in [n.name.text for n in method.parameters[:1]]
         return method.owner if is_first and name.text not in bound else None
 
     def only_value(self, name: ast.Name) -> ast.Node | None:

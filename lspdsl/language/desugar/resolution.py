@@ -285,6 +285,9 @@ class Resolver:
         ):
             title = "a class in a function cannot use its variables, or have class attributes"
             cls.fault = refused(node.name.span, title, "move it to the top of the file").fault
+        if scope.is_bound_again(name):
+            title = f"the class `{name}` is bound again in its function"
+            cls.fault = refused(node.name.span, title, "give the variable another name").fault
         if cls.fault:
             yield ast.Invalid(node.span, cls.fault)
 

@@ -28,6 +28,8 @@ class Declarations(Protocol):
     catches: bool
     # The names after each `except`.
     caught: set[str]
+    # Whether the function of a `map` may raise `StopIteration`.
+    stops_maps: bool
     # Every name that may follow the dot of an object.
     member_names: set[str]
 
@@ -69,6 +71,13 @@ class Scope:
     def renamed(self, name: ast.Name) -> ast.Name:
         meaning = self.names.get(name.text)
         return replace(name, text=meaning) if isinstance(meaning, str) else name
+
+    def is_bound_again(self, name: str) -> bool:
+        """Whether a local has another binding, in this function or an inner one."""
+        source = self.function.source
+        nodes = ast.walk(*ast.children(source), skip=INNER_SCOPES)
+        bindings = sum(each.text == name for node in nodes for each in ast.bound_by(node))
+        return bindings > 1 or name in _nonlocals(source)
 
     def temporary(self, span: Span) -> ast.Name:
         return ast.Name(span, f"%t{next(self.numbers)}")
@@ -113,11 +122,18 @@ class Scope:
         names |= {"_": f"_%{next(self.numbers)}"} if "_" in own else {}
         scope = Scope(function, self._inherited.new_child(names), self.numbers)
         for name, definition in sorted(_definitions(body), key=lambda each: each[1].span.start):
-            if bound[name] == 1 and name in names:
+            if bound[name] == 1 and name in names and name not in _nonlocals(function.source):
                 names[name] = scope.inner(name, definition)
         function.locals.update(each for each in names.values() if isinstance(each, str))
         names.update(outer)
         return scope
+
+
+@lru_cache(maxsize=64)
+def _nonlocals(source: ast.Node) -> set[str]:
+    """The names that an inner function may bind again."""
+    statements = (each for each in ast.walk(source) if isinstance(each, ast.Nonlocal))
+    return {name.text for each in statements for name in each.names}
 
 
 @lru_cache(maxsize=64)

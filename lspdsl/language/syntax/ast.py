@@ -148,6 +148,8 @@ class Slice(Node):
 class Subscript(Node):
     value: Node
     arguments: tuple[Node, ...]
+    # Whether a comma follows the last, which makes a tuple of a single index.
+    has_comma: bool = False
 
 
 class Unary(Node):

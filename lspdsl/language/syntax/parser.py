@@ -201,6 +201,11 @@ def _call(span: Span, callee: Node, arguments: tuple[Node, ...]) -> Node:
     return ast.MethodCall(span, ast.Attribute(callee.span, callee, ast.CALL), arguments)
 
 
+def _subscript(span: Span, value: Node, *indices: Node) -> Node:
+    after = replace(span, start=indices[-1].span.end).text
+    return ast.Subscript(span, value, indices, has_comma="," in re.sub("#.*", "", after))
+
+
 def _keyword(span: Span, name: Node, value: Node) -> Node:
     if isinstance(name, ast.Name):
         return ast.Keyword(span, name.text, value)
@@ -357,7 +362,7 @@ _NODES: dict[str, Any] = {
     "call": _call,
     "keyword": _keyword,
     "attribute": _attribute,
-    "subscript": lambda span, value, *indices: ast.Subscript(span, value, indices),
+    "subscript": _subscript,
     "slice": lambda span, start, stop, step: ast.Slice(span, start, stop, step),
     "number": scalars.number,
     "decimal": scalars.decimal,

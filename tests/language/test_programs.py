@@ -250,7 +250,7 @@ def test_exceptions_need_no_brackets_as_in_python_3_14(tmp_path):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ("class A: pass\n    A = int\n    return A()", "bound again"),
+        ("class A: pass\n    A = int\n    return len([A()])", "bound again"),
         ("box = Box()\n    box.__len__ = lambda: 5\n    return len(box)", "in the class"),
         ("Box.__len__ = lambda self: 5\n    return len(Box())", "cannot be replaced"),
     ],
@@ -260,4 +260,15 @@ def test_what_would_change_a_class_in_a_run_is_refused(body, cause, tmp_path):
         f"class Box:\n    def __len__(self): return 1\ndef f() -> int:\n    {body}\n"
     )
     with pytest.raises(lspdsl.SpecError, match=cause):
+        check_program(path)
+
+
+@pytest.mark.parametrize(
+    "call", ["sys.getsizeof(1)", "UserDict()", "ascii(1)", "[sys.intern]", "'a'.encode()"]
+)
+def test_what_only_python_has_is_not_taken_for_a_slip(call, tmp_path):
+    (path := tmp_path / "lacking.py").write_text(
+        f"import sys\nfrom collections import UserDict\ndef f() -> str: return repr({call})\n"
+    )
+    with pytest.raises(lspdsl.SpecError, match=r"Python's .* is not supported"):
         check_program(path)

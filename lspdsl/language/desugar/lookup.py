@@ -327,7 +327,9 @@ class Lookup:
         is_unbound = name.rpartition(".")[0] in _WITH_METHODS
         if name in _CORE_CALLS or self._names.builtin_named(name) or is_unbound:
             return self._standing_for(node, higher_order.of_any_arity(node))
-        return self._in_a_lambda(node, 1) if is_method else node
+        if is_method:
+            return self._in_a_lambda(node, 1)
+        return ("." in name and python_names.lacking(replace(node, text=name))) or node
 
     def _in_a_lambda(self, function: ast.Node, arity: int) -> ast.Node:
         span = function.span
@@ -493,7 +495,8 @@ class Lookup:
             return Builtin(span, "new exception", arguments)
         if owner and owner.text in _WITH_METHODS and node.arguments:
             return self._method(span, node.arguments[0], method, node.arguments[1:])
-        return python_names.unsupported(replace(name, text=text)) or node
+        in_python = replace(name, text=text)
+        return python_names.unsupported(in_python) or python_names.lacking(in_python) or node
 
     def _apply(self, span: Span, callee: ast.Node, arguments: Sequence[ast.Node]) -> ast.Node:
         if isinstance(callee, ast.Invalid):
@@ -706,6 +709,9 @@ class Lookup:
             return refused(receiver.span, "a format has to be known before a run", hint)
         if method in ("send", "throw", "close"):
             return refused(span, f"there is no `{method}`", "a generator can only be gone through")
+        if name not in prelude.names() and any(hasattr(n, method) for n in (int, float, str)):
+            hint = "the manual lists the built-ins under Python's forms"
+            return refused(span, f"Python's method `{method}` is not supported", hint)
         if name not in prelude.names():
             methods = [each[1:] for each in prelude.names() if each.startswith(".")]
             hint = did_you_mean(method, [*methods, *self._program.member_names])

@@ -2,9 +2,11 @@
 
 import builtins
 import math
+import random
 import string
 import sys
 from fractions import Fraction
+from importlib import import_module
 from pathlib import PurePath
 
 from lspdsl.core.symbols import truth
@@ -23,6 +25,7 @@ _IRRATIONAL = {
     *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "erf"),
     *("radians", "degrees"),
 }
+_MODULES = "", "collections", "functools", "itertools", "math", "operator", "string", "sys"
 _REFLECTION = "getattr", "setattr", "delattr", "vars", "dir", "globals", "locals", "eval", "exec"
 
 
@@ -61,6 +64,18 @@ def python_value(name: ast.Name) -> ast.Node | None:
 def is_exception(name: str) -> bool:
     found = getattr(builtins, name, None)
     return isinstance(found, type) and issubclass(found, BaseException)
+
+
+def lacking(name: ast.Name) -> ast.Invalid | None:
+    """For a name that lspdsl does not know, if Python does."""
+    owner, _, last = name.text.rpartition(".")
+    if name.text.startswith("random.") and hasattr(random, last):
+        title = f"`{name.text}` draws at random"
+        return refused(name.span, title, "a task gives one answer: pass the choice in")
+    if owner in _MODULES and hasattr(import_module(owner or "builtins"), last):
+        hint = "the manual lists the built-ins under Python's forms"
+        return refused(name.span, f"Python's `{name.text}` is not supported", hint)
+    return None
 
 
 def unsupported(name: ast.Name) -> ast.Invalid | None:

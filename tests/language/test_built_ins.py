@@ -287,7 +287,13 @@ DRAWS = {"random below", "random.choice", "random.randint", "random.sample", "ra
 OF_PROGRAMS = {"any hash", "probed path", "deep copy", "dataclasses.asdict", "dataclasses.astuple"}
 OF_PROGRAMS |= {"divisor of /", "divisor of //", "divisor of %", "lazy generator", "thrown"}
 OF_PROGRAMS |= {"lazy strict generator", "lazy own iter", "lazy functools.reduce"}
-OF_PROGRAMS |= {"lazy closing", "lazy .issuperset", "lazy .isdisjoint"}
+OF_PROGRAMS |= {
+    "lazy closing",
+    "lazy until stop",
+    "index of",
+    "lazy .issuperset",
+    "lazy .isdisjoint",
+}
 OF_PROGRAMS |= {"unworded type error", "only keywords", "keyword"}
 OF_PROGRAMS |= {
     "any power",

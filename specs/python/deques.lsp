@@ -125,6 +125,9 @@ class deque:
     def __setitem__(self, i, item):
         self.held = put(self.held, i, item)
 
+    def __delitem__(self, i):
+        self.held = delete(self.held, i)
+
     def __iter__(self):
         cursor = loop_start(self.held)
         while loop_goes_on(self.held, cursor):

@@ -131,9 +131,19 @@ def _by_position(items):
         yield item
         position += 1
 
+def _by_position_down(items, length):
+    for position in reversed(range(length)):
+        try:
+            item = items[position]
+        except IndexError:
+            return
+        yield item
+
 def backwards(items):
     if isinstance(items, dict):
         return over(reversed(items))
+    if isinstance(items, Object):
+        return _by_position_down(items, len(items))
     left = len(items)
 
     def step():
@@ -179,8 +189,24 @@ def until_stop(source):
 
     return Iterator(advance, lambda: current(source), lambda: None)
 
-def closing(items):
-    yield from items
+# A generator is over once it has raised, and cannot be drawn on from inside itself.
+def closing(source):
+    is_over, is_running = false, false
+
+    def advance():
+        nonlocal is_over, is_running
+        if is_running:
+            raise ValueError("generator already executing")
+        if is_over:
+            return false
+        is_over, is_running = true, true
+        try:
+            is_over = not moves_on(source)
+        finally:
+            is_running = false
+        return not is_over
+
+    return Iterator(advance, lambda: current(source), lambda: None)
 
 def has_all(members, items):
     return all(item in members for item in items)

@@ -272,3 +272,35 @@ def test_what_only_python_has_is_not_taken_for_a_slip(call, tmp_path):
     )
     with pytest.raises(lspdsl.SpecError, match=r"Python's .* is not supported"):
         check_program(path)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "def patch():\n    global abs\n    abs = lambda n: 0\nfirst = 0",
+        "first = abs(-1)\nabs = lambda n: 0",
+        "first = abs\ndef abs(n): return 0",
+    ],
+)
+def test_a_built_in_is_not_taken_for_what_hides_it_later(start, tmp_path):
+    (path := tmp_path / "hidden.py").write_text(
+        f"{start}\ndef f() -> int: return len([first]) + abs(-2)\n"
+    )
+    with pytest.raises(lspdsl.SpecError, match=r"still Python's own|does not stand for"):
+        check_program(path)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def bind():\n    global g\n    g = lambda: 1\n"
+        "def f() -> int:\n    n = g()\n    bind()\n    return n",
+        "def f() -> int:\n    def g():\n        yield from own\n"
+        "    own = g()\n    return len([*own])",
+    ],
+)
+def test_a_run_fails_where_cpython_raises(source, tmp_path):
+    (path := tmp_path / "raises.py").write_text(source + "\n")
+    task = next(each for each in check_program(path).own[0].tasks if each.signature.is_public)
+    with pytest.raises(lspdsl.RunError):
+        Executor(REFERENCE_LIMITS).call(task, [])

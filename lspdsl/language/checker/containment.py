@@ -58,6 +58,11 @@ def containment(context: Context, span: Span, item: Typed, items: Typed) -> Type
     view = view_of(items.type)
     if is_iterator(items.type):
         return call_builtin(context, span, "in", [items, item])
+    if span.source.is_python and view in ("dict", "Counter", "set") and _has_a_list(item.type):
+        is_sure = not any(map(is_tagged, (item.type, *parts(item.type))))
+        if is_sure or not is_table(items.type):
+            error = MisuseError if is_sure else SpecError
+            raise error.at(item.span, "a list cannot be hashed", "make it a tuple")
     if not is_table(items.type):
         sides = item.type, *parts(items.type)
         kinds = {kind_of(each) for each in sides}
@@ -114,3 +119,8 @@ def _fixed_symbols(items: Typed) -> list[Symbol] | None:
     if view_of(items.type) != "dict" and all(view_of(t) == "str" for t in parts(items.type)):
         value = [item[0] if isinstance(item, list) and len(item) == 1 else item for item in value]
     return None if any(isinstance(item, list) for item in value) else cast(list[Symbol], value)
+
+
+def _has_a_list(key: Type) -> bool:
+    is_open = is_tuple(key) or is_union(key)
+    return any(map(_has_a_list, parts(key))) if is_open else kind_of(key) == "list"

@@ -33,7 +33,9 @@ def closure(context: Context, span: Span, function: Function, given: Sequence[Ty
     enum = f"{function.module.id}.{owner}_{name}{number}"
     if context.program.findings.closures_nest and function.role != "constructor":
         enum += _BOXED
-        given = [sharing.boxed(context, (function.span, (n,)), v) for n, v in enumerate(given)]
+        given = [
+            sharing.boxed(context, (function.span, (number, n)), v) for n, v in enumerate(given)
+        ]
     enum += "_bound" if is_bound else ""
     context.program.closures[enum] = function
     variables = tuple(TypeVariable(f"T{n}") for n in range(len(given)))

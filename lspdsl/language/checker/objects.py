@@ -327,7 +327,10 @@ def _call_value(
     called = as_one(
         invocation.call(context, span, function, invocation.held_by(context, callee), arguments)
     )
-    return called if parts(callee.type) else opaque(records.after(callee.node, called.node))
+    if parts(callee.type) or isinstance(callee.node, tast.Variable | tast.MakeRecord):
+        return called
+    # It captures nothing, but its variable may be unbound.
+    return opaque(records.in_sequence([callee.node], called.node))
 
 
 def _call_method(

@@ -12,7 +12,7 @@ runs blocks until one yields, and has the generator's variables in cells:
 """
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lspdsl.core.symbols import TRUE
@@ -23,7 +23,8 @@ from lspdsl.language.desugar.nodes import Builtin, Let, assign, label, when
 from lspdsl.language.desugar.scopes import INNER_SCOPES, Declarations, Scope
 from lspdsl.language.syntax import ast
 
-_OVER = "Over"
+_OVER, _RUNNING = "Over", "Running"
+_CATCH_A_VALUE_ERROR = "ValueError", "Exception", "BaseException"
 
 
 def yields(*nodes: ast.Node) -> bool:
@@ -35,7 +36,11 @@ def rewritten(scope: Scope, body: ast.Block, program: Declarations) -> ast.Block
     # A `StopIteration` from inside comes out as a `RuntimeError`, which only a handler can tell.
     can_tell = not program.caught.isdisjoint(["StopIteration", "RuntimeError"])
     maker = "strict generator" if can_tell and not scope.function.module.is_library else "generator"
-    return _Machine(scope, program.findings.live).body(body, f"lazy {maker}")
+    makers = [f"lazy {maker}"]
+    if not (scope.function.module.is_library or program.caught.isdisjoint(_CATCH_A_VALUE_ERROR)):
+        makers.append("lazy closing")
+    cannot_resume = not (program.catches or scope.function.module.is_library)
+    return _Machine(scope, program.findings.live, cannot_resume).body(body, makers)
 
 
 @dataclass(frozen=True)
@@ -49,29 +54,39 @@ class _Exits:
 
 
 class _Machine:
-    def __init__(self, scope: Scope, live: set[Span]) -> None:
+    def __init__(self, scope: Scope, live: set[Span], cannot_resume: bool) -> None:
+        """`cannot_resume` is set if any exception ends the run."""
+        self._meanwhile = _RUNNING if cannot_resume else _OVER
         self._scope, self._live, self._span = scope, live, scope.function.span
         self._state = scope.variable(self._span)
         self._result: ast.Name | None = None
         self._count = 0
         self._pending = deque[tuple[str, ast.Block, str, _Exits]]()
 
-    def body(self, statements: ast.Block, maker: str) -> ast.Block:
+    def body(self, statements: ast.Block, makers: Sequence[str]) -> ast.Block:
         span, function, arms = self._span, self._scope.function, []
         start = self._go_to(self._label(statements, _OVER, _Exits()))
         while self._pending:
             name, block, then, exits = self._pending.popleft()
             # A generator that raises is over.
-            steps = self._go_to(_OVER), *self._caught(self._block(block, then, exits), exits)
+            steps = (
+                self._go_to(self._meanwhile),
+                *self._caught(self._block(block, then, exits), exits),
+            )
             arms.append(ast.Arm(span, is_label(self._state, name), steps))
         # A temporary that two blocks use has to outlast a call.
         names = ({n.text for n in ast.walk(arm) if isinstance(n, ast.Name)} for arm in arms)
         uses = Counter(name for each in names for name in each if name.startswith("%t"))
         function.locals.update(name for name, blocks in uses.items() if blocks > 1)
+        if self._meanwhile == _RUNNING:
+            failure = ast.Fail(span, ast.Text(span, "generator already executing"))
+            arms.append(ast.Arm(span, is_label(self._state, _RUNNING), (failure,)))
         dispatch = ast.If(span, tuple(arms), (ast.Return(span, ast.List(span, ())),))
         loop = ast.While(span, ast.Literal(span, TRUE), (dispatch,))
         step = outlined(function, function.name, ast.Node(span), (loop,))
-        made: ast.Node = Builtin(span, maker, (step,))
+        made: ast.Node = step
+        for maker in makers:
+            made = Builtin(span, maker, (made,))
         if not self._result:
             return start, ast.Return(span, made)
         result = outlined(function, "result", ast.Node(span), (ast.Return(span, self._result),))

@@ -14,7 +14,7 @@ from itertools import count
 
 from lspdsl.errors import Span
 from lspdsl.language.desugar import iteration
-from lspdsl.language.desugar.laziness import has_effects, is_effect
+from lspdsl.language.desugar.laziness import has_effects, is_effect, is_lazy
 from lspdsl.language.desugar.nodes import (
     Apply,
     Builtin,
@@ -115,10 +115,15 @@ class Hoister:
             case Builtin(name="min" | "max" | "functools.reduce") if _changes_its_operand(node):
                 title = "this function changes the list that it is applied to"
                 return refused(node.span, title, "write a loop")
-            # These may stop before the end of an iterator.
-            case Builtin(name="zip") if any(map(has_effects, node.arguments)):
+            # It may stop before the end of an iterator, or use an element before the next is made.
+            case Builtin() if is_lazy(node) and any(map(has_effects, node.arguments)):
                 self._findings.live.add(node.span)
             case ast.Comparison(operands=(_, items)) if has_effects(items):
+                self._findings.live.add(items.span)
+            # It may add lists, each of which is changed while the next is made.
+            case Builtin(name="sum", arguments=(items, start)) if has_effects(
+                items
+            ) and not isinstance(start, ATOMS):
                 self._findings.live.add(items.span)
             case Builtin() if interleaved := _interleaved(node):
                 self._findings.live.add(interleaved.span)
@@ -246,7 +251,9 @@ class Hoister:
             maker = "set" if node.kind == "set" else "dict of pairs"
             return Builtin(node.span, maker, (self._comprehension(replace(node, kind="list")),))
         are_plain = node.span not in self._findings.live and all(
-            isinstance(each.target, ast.Name) and each.items.span not in self._findings.live
+            isinstance(each.target, ast.Name)
+            and each.items.span not in self._findings.live
+            and not has_effects(each.items)
             for each in node.clauses
         )
         if node.kind != "first" and are_plain:

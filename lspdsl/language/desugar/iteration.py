@@ -92,11 +92,17 @@ def _numbered(
     first = first.value if isinstance(first, ast.Keyword) else first
     yield assign(number, Builtin(span, "whole", (first,)))
     head = [assign(node.target, ast.Tuple(span, (number, item)))]
-    if isinstance(node.target, ast.Tuple) and len(node.target.items) == 2:
+    if isinstance(node.target, ast.Tuple) and _binds_in_any_order(node.target):
         head, item = [assign(node.target.items[0], number)], node.target.items[1]
     head.append(assign(number, ast.Binary(span, "+", number, ast.Literal(span, 1))))
     inner = replace(node, span=span, target=item, items=items, body=(*head, *node.body))
     yield from loop(inner, fresh, live)
+
+
+def _binds_in_any_order(pair: ast.Tuple) -> bool:
+    names = [each.text for each in ast.names_in(pair) if each.text != "_"]
+    is_plain = all(isinstance(each, ast.Name | ast.Tuple) for each in ast.walk(pair))
+    return len(pair.items) == 2 and is_plain and len(names) == len({*names})
 
 
 def _through(node: ast.For, fresh: Fresh, live: set[Span]) -> Iterator[ast.Node]:

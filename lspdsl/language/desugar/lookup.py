@@ -301,6 +301,8 @@ class Lookup:
         if declared.kind == "class":
             return self.constructor(node, self._program.class_of(declared.module, declared.node))
         if declared.kind == "task":
+            if other := self._names.bound_otherwise(node, declared):
+                return other
             function = self._program.declared(declared.module, declared.node)
             if function.is_template and not function.module.is_library:
                 return Closure(node.span, function)

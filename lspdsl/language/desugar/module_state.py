@@ -4,12 +4,17 @@ The call runs the top-level statements that bind the variables it needs, or may 
 backward slice (Weiser, 1981). Lambda lifting then hands the variables on as arguments.
 """
 
+import builtins
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, cast
 
+from lspdsl.errors import Span
 from lspdsl.language.desugar.captures import has_effects, new_cell, with_cells
-from lspdsl.language.desugar.nodes import SERIAL, Closure, Function, Invoke, Let, assign
+from lspdsl.language.desugar.nodes import SERIAL, Closure, Function, Invoke, Let, assign, refused
+from lspdsl.language.desugar.scopes import module_variable
+from lspdsl.language.modules import Module
+from lspdsl.language.names import imported_names
 from lspdsl.language.syntax import ast
 
 
@@ -31,7 +36,27 @@ class ModuleState:
         first = (assign(ast.Name(span, SERIAL), ast.Literal(span, 0)),)
         blocks = (first, *(cast(Let, each).steps for module in modules for each in module.body))
         self._steps = list(map(self._step, blocks))
+        self._steps[1:1] = map(self._step, self._refusals(modules))
         self.in_cells = self._in_cells(functions)
+
+    def _refusals(self, modules: Sequence[Function]) -> Iterator[ast.Block]:
+        """Until a variable is bound, its name stands for the built-in or the import."""
+        early, bound = set[str](), set[str]()
+        for node in (each for step in self._steps for each in step.statements):
+            binds = self._step((node,)).binds
+            is_plain = isinstance(node, ast.Assign)
+            read = self._step(ast.items_of(node.value) if isinstance(node, ast.Assign) else (node,))
+            early |= read.mentions - bound - (set() if is_plain else binds)
+            bound |= binds
+        for top in modules:
+            for name in sorted(top.locals - (bound - early)):
+                text = ast.as_written(name)
+                is_shadowing = hasattr(builtins, text) or text in imported_names(top.module)
+                if is_shadowing and name == module_variable(top.module, text):
+                    span = _first_binding(top.module, text)
+                    title = f"`{text}` may be read while it is still Python's own"
+                    fault = refused(span, title, "give the variable another name")
+                    yield (assign(ast.Name(span, name), fault),)
 
     def _step(self, statements: ast.Block) -> _Step:
         nodes = list(ast.walk(*statements))
@@ -85,3 +110,8 @@ class ModuleState:
             if is_related:
                 related |= step.mentions - {SERIAL}
         return found
+
+
+def _first_binding(module: Module, name: str) -> Span:
+    bindings = (each for node in ast.walk(*module.declarations) for each in ast.bound_by(node))
+    return next((n.span for n in bindings if n.text == name), module.declarations[0].span)

@@ -176,6 +176,7 @@ class Resolver:
                 if (
                     generators.yields(node)
                     or _rebinds_its_function(node)
+                    or _may_leave_a_function_uncalled(node)
                     or (self._program.catches and _draws_on_a_generator(node.items))
                 ):
                     self._lookup.kept.add(node.items.span)
@@ -446,6 +447,13 @@ def _rebinds_its_function(loop: ast.For) -> bool:
     return bool(heads) and any(
         n.text in heads for each in ast.walk(loop) for n in ast.bound_by(each)
     )
+
+
+def _may_leave_a_function_uncalled(loop: ast.For) -> bool:
+    """As in `accumulate(xs, lambda a, b: a // b)`, which might raise after the last round."""
+    given = () if laziness.is_generator(loop.items) else ast.children(loop.items)
+    exits = (each for each in ast.walk(*loop.body) if isinstance(each, ast.Return | ast.Jump))
+    return any(isinstance(each, ast.Lambda) for each in given) and any(exits)
 
 
 def _draws_on_a_generator(items: ast.Node) -> bool:

@@ -14,6 +14,7 @@ from lspdsl.compiler.project import load_project
 from lspdsl.compiler.units import project_units
 from lspdsl.core.limits import REFERENCE_LIMITS
 from lspdsl.core.marshalling import fit_call, values_in_python
+from lspdsl.core.types import INT, optional
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.program import check_program
 from lspdsl.reference.executor import Executor
@@ -304,3 +305,15 @@ def test_a_run_fails_where_cpython_raises(source, tmp_path):
     task = next(each for each in check_program(path).own[0].tasks if each.signature.is_public)
     with pytest.raises(lspdsl.RunError):
         Executor(REFERENCE_LIMITS).call(task, [])
+
+
+@pytest.mark.parametrize(
+    "written", ["int | None = None", "int = None", "Optional[Optional[int]]", "Maybe | None"]
+)
+def test_a_signature_has_only_one_none(written, tmp_path):
+    (path := tmp_path / "maybe.py").write_text(
+        "from typing import Optional\nMaybe = int | None\n"
+        f"def f(n: {written}) -> int: return n or 0\n"
+    )
+    task = next(each for each in check_program(path).own[0].tasks if each.signature.is_public)
+    assert task.signature.parameter_types == (optional(INT),)

@@ -29,6 +29,7 @@ from lspdsl.core.types import (
     TypeVariable,
     Variant,
     extended,
+    is_optional,
     optional,
     parts,
     tuple_type,
@@ -171,6 +172,8 @@ class TypeReader:
 
     def _union(self, node: ast.Union, module: Module, variables: Variables) -> Type:
         types = [self.read(each, module, variables) for each in node.alternatives]
+        if module.is_python:  # An alias may have `None` already.
+            types = [n for each in types for n in _with_none_apart(each)]
         others = [type_ for type_ in types if type_ != optional(NOTHING)]
         sets = [type_ for type_ in others if isinstance(type_, SymbolSet)]
         if len(sets) == len(others) > 1:
@@ -291,7 +294,7 @@ class TypeReader:
         ) and arguments:
             return tuple_type(*arguments)
         elif word == "Optional" and len(arguments) == 1:
-            return optional(*arguments)
+            return arguments[0] if is_optional(*arguments) else optional(*arguments)
         elif kind := _CONTAINERS.get(word):
             expected = 2 if kind == "Dict" else 1
             element = tuple_type(*arguments) if kind == "Dict" else next(iter(arguments), NAT)
@@ -348,3 +351,8 @@ class TypeReader:
 
 def _declared(symbols: SymbolSet) -> SymbolSet:
     return replace(symbols, inferred=False)
+
+
+def _with_none_apart(type_: Type) -> list[Type]:
+    inside = [each for each in parts(type_) if each != NOTHING]
+    return [*inside, optional(NOTHING)] if is_optional(type_) else [type_]

@@ -37,6 +37,8 @@ from lspdsl.core.types import (
     is_extended,
     is_optional,
     is_tuple,
+    is_union,
+    member_for,
 )
 from lspdsl.errors import CallError, plural, shorten
 
@@ -184,6 +186,8 @@ def as_records(column: Column, variant: Variant) -> Column:
         return [[NONE] if is_none(given) else [SOME, given] for given in column]
     if is_extended(variant):
         return [_INFINITIES.get(bare_name(given), [FINITE, given])[:] for given in column]
+    if is_union(variant):
+        return [[_tag_of(given, variant), given] for given in column]
     if is_tuple(variant):
         (only,), length = variant.cases, len(variant.arguments)
         for given in column:
@@ -209,6 +213,19 @@ def as_records(column: Column, variant: Variant) -> Column:
             members[name, len(fields)] = member
         records.append([member, *fields])
     return records
+
+
+def _tag_of(given: object, union: Variant) -> Member:
+    kinds = [container_kind(given).lower()]
+    if isinstance(given, bool) or bare_name(given).lower() in ("true", "false"):
+        kinds = ["bool"]
+    elif numeral_of(given) or bare_name(given) in _INFINITIES:
+        kinds = ["int", "float"]
+    elif isinstance(given, str):
+        kinds = ["str"]
+    if not (member := member_for(union, *kinds)):
+        raise MisfitError(given, union)
+    return member
 
 
 def container_kind(given: object) -> str:

@@ -31,6 +31,7 @@ from lspdsl.core.types import (
     is_optional,
     is_text,
     is_tuple,
+    is_union,
     parts,
 )
 from lspdsl.core.values import Call, Recursion, Value
@@ -155,6 +156,8 @@ def _records_in_python(column: Column, type_: Variant, is_key: bool) -> Recursio
         return [record[1] if record[0] == SOME else None for record in records]
     if is_extended(type_):
         return [INFINITIES.get(record[0]) or record[1] for record in records]
+    if is_union(type_):
+        return [record[1] for record in records]
     if is_tuple(type_):
         return [tuple(record[1:]) for record in records]
     recursive = type_.recursive_fields

@@ -25,6 +25,7 @@ from lspdsl.core.types import (
     is_extended,
     is_optional,
     is_text,
+    is_transparent,
     is_tuple,
     parts,
 )
@@ -140,7 +141,7 @@ class Printer:
             return str(member.name)
         return (
             _Group("", fields, "")
-            if is_optional(variant) or is_extended(variant)
+            if is_transparent(variant)
             else _Group(f"{member.name}(", fields, ")")
         )
 
@@ -196,7 +197,7 @@ class JsonPrinter(Printer):
             return layout if is_json else json.dumps(layout)
         if is_tuple(type_):
             return _Group("[", layout.children, "]")
-        if isinstance(type_, Variant) and not (is_optional(type_) or is_extended(type_)):
+        if isinstance(type_, Variant) and not is_transparent(type_):
             return _Group(f"{{{json.dumps(value[0].name)}: [", layout.children, "]}")
         return layout
 

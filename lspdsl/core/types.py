@@ -181,6 +181,16 @@ def is_union(type_: Type) -> bool:
     return isinstance(type_, Variant) and type_.enum.startswith(UNION)
 
 
+def is_transparent(type_: Type) -> bool:
+    """Whether Python has no record for it, and sees only the value inside."""
+    return is_optional(type_) or is_extended(type_) or is_union(type_)
+
+
+def member_for(union: Variant, *kinds: str) -> Member | None:
+    """The tag of the first of these Python types that it has."""
+    return next((each for kind in kinds for each in union.cases if each.name == kind), None)
+
+
 def holds_cells(*types: Type) -> bool:
     """A task can reach a cell only by its arguments, and show a new one only in its results."""
     pending, seen = list(types), set[str]()

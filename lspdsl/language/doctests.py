@@ -30,6 +30,8 @@ UNEXPECTED = "a value"
 _ROUNDED_DIGITS = 12
 _ROUNDED = re.compile(rf"\.\d{{{_ROUNDED_DIGITS}}}")
 _TOLERANCE = Fraction(1, 10**9)
+# A rounded float that is smaller may be all that rounding has left of a zero.
+_NOISE = Fraction(1, 10**14)
 _VAGUE_TYPES = "Any", "dict", "list", "object", "set", "tuple"
 # A cache has state, but no answer shows it.
 _STATELESS_DECORATORS = {"abstractmethod", "classmethod", "property", "setter", "staticmethod"}
@@ -161,7 +163,8 @@ def _example(step: Step, call: ast.Call) -> ast.Example:
 
 def _equality(span: Span, value: ast.Node, literal: ast.Node) -> ast.Node:
     if isinstance(literal, ast.Decimal) and _is_rounded(literal):
-        margin = abs(literal.value) * _TOLERANCE
+        size = abs(literal.value)
+        margin = size if size < _NOISE else size * _TOLERANCE
         low, high = (ast.Decimal(span, literal.value + each) for each in (-margin, margin))
         return ast.Comparison(span, ("<=", "<="), (low, value, high))
     if _has_rounded(literal):

@@ -17,7 +17,7 @@ from lspdsl.source.values import Symbols, digits_of, is_characters, number_of
 class Shape:
     """As much of a type as converting needs. Any other `kind` is a type variable or a record."""
 
-    # "Nat", "int", "float", "str", "optional", "tuple of", or the name of a container of Python's.
+    # "Nat", "int", "float", "str", "optional", "one of", "tuple of", or the name of a container.
     kind: str
     parts: tuple["Shape | Symbols", ...] = ()
 
@@ -105,8 +105,18 @@ def _union(types: Sequence[Type]) -> Type:
     if all(isinstance(each, Symbols) for each in others):
         whole: Type = Symbols.union(others)
     else:
-        whole = next((each for each in (FLOAT, INT) if each in others), others[0])
+        widest = [each for each in (FLOAT, INT, NAT) if each in others][:1]
+        left = (*dict.fromkeys(n for n in others if n not in (FLOAT, INT, NAT)), *widest)
+        whole = Shape("one of", left) if left[1:] else left[0]
     return whole if len(others) == len(types) else Shape("optional", (whole,))
+
+
+def _is_for(value: Any, alternative: Type) -> bool:
+    if isinstance(alternative, Symbols):
+        return type(value) in alternative.kinds
+    if alternative.kind in _NUMBERS:
+        return isinstance(value, int | Fraction | float)
+    return any(each.__name__ in alternative.kind.split() for each in type(value).__mro__)
 
 
 class Converter:
@@ -131,6 +141,10 @@ class Converter:
             return self._number(value, kind, is_shared)
         if kind == "optional":
             return None if value is None else self.convert(value, type_.parts[0], is_shared)
+        if kind == "one of":
+            fitting = [each for each in type_.parts if _is_for(value, each)]
+            self._run.may_fail |= not fitting
+            return self.convert(value, fitting[0], is_shared) if fitting else value
         if value is None:
             self._run.may_fail |= type_ == STR or bool(type_.parts)
         elif kind == "str":

@@ -1,6 +1,6 @@
 """Asks CPython what a checked spec's source gives, and takes values there and back."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any, cast
@@ -22,7 +22,10 @@ from lspdsl.core.types import (
     is_extended,
     is_optional,
     is_text,
+    is_transparent,
     is_tuple,
+    is_union,
+    member_for,
     parts,
 )
 from lspdsl.core.values import Value, record_fields
@@ -38,6 +41,9 @@ from lspdsl.source.run import Undecided
 
 Subject = tast.Task | tast.Property
 
+# By the names of their tags. A value gets the first that fits it, so a `bool` may be an `int`.
+_CLASSES: list[tuple[str, Any]] = [(each.__name__, each) for each in (bool, int, str, list, tuple)]
+_CLASSES += ("float", int | Fraction | float), ("dict", dict), ("set", Set)
 _CONTAINERS: dict[str, Callable[..., Any]] = {
     "Dict": dict,
     "Set": python.AscendingSet,
@@ -106,7 +112,7 @@ def to_source(value: Any, type_: Type) -> Any:
         items = [to_source(item, type_.element) for item in value]
         return _CONTAINERS.get(type_.kind, list)(items)
     fields = tuple(to_source(*each) for each in record_fields(value, cast(Variant, type_)))
-    if is_optional(type_) or is_extended(type_):
+    if is_transparent(type_):
         return fields[0] if fields else INFINITIES.get(value[0])
     return fields if is_tuple(type_) else python.Record(value[0], fields)
 
@@ -145,6 +151,10 @@ def from_source(value: Any, type_: Type) -> Value:
         return [*infinite] or [FINITE, from_source(value, parts(type_)[0])]
     elif is_optional(type_):
         return [NONE] if value is None else [SOME, from_source(value, parts(type_)[0])]
+    elif isinstance(type_, Variant) and is_union(type_):
+        kinds = (kind for kind, classes in _CLASSES if isinstance(value, classes))
+        if member := member_for(type_, *kinds):
+            return [member, from_source(value, *type_.fields(member))]
     elif isinstance(type_, Variant):
         if is_tuple(type_):
             return [*type_.cases, *values_of(value, parts(type_))]

@@ -94,6 +94,20 @@ def mixed(n: int, x: float) -> str:
     return str(sorted([math.inf, x, n, place, *nothing]))
 '''
 
+MIXED = """
+from collections import Counter
+from typing import Literal
+
+def position(xs: list[int | str], x: int | str) -> int | bool:
+    return xs.index(x) if x in xs else False
+
+def fizz(n: int) -> list[int | str]:
+    return [i if i % 3 else "Fizz" for i in range(1, n % 9)]
+
+def letters(text: str, case: Literal["upper", "lower"] | None = None) -> Counter[str]:
+    return Counter(text.upper() if case == "upper" else text)
+"""
+
 MESSAGES = """
 class Unknown(Exception):
     def __init__(self, title):
@@ -149,6 +163,23 @@ def test_infinity_comes_in_and_goes_out(tmp_path):
     signature = next(each for each in project.tasks if each.signature.id == "far.negated").signature
     given = fit_call(signature, [[math.inf, 2], -math.inf], ()).arguments
     assert values_in_python(given, signature.parameter_types) == ([math.inf, 2], -math.inf)
+
+
+def test_values_of_several_types_come_in_and_go_out(tmp_path):
+    (path := tmp_path / "mixed.py").write_text(MIXED)
+    # This compares drawn inputs with CPython too.
+    build = lspdsl.build(path, tmp_path / "build")
+    assert build.call("position", ["a", 0], 0) == 1
+    assert build.call("position", ["0"], 0) is False
+    assert build.call("letters", "aA", "upper") == {"A": 2}
+    assert build.call("letters", "aA", None) == {"a": 1, "A": 1}
+
+    def run(*arguments):
+        return cli("run", "--build", tmp_path / "build", *arguments).output
+
+    assert run("fizz(5)") == '[1, 2, "Fizz", 4]\n'
+    assert '"result": [1, 2, "Fizz"]' in run("--json", "fizz(4)")
+    assert "true is not in Int | Text" in run("position([], true)")
 
 
 def test_a_run_fails_with_pythons_message(tmp_path):

@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, reduce
 from operator import or_
@@ -36,7 +36,7 @@ from lspdsl.core.types import (
 )
 from lspdsl.errors import Diagnostic, Span, SpecError, plural
 from lspdsl.language.checker.layout import ObjectType, record_enum
-from lspdsl.language.checker.unions import CLOSURE
+from lspdsl.language.checker.unions import CLOSURE, kind_of, union_of
 from lspdsl.language.desugar.nodes import Class
 from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared, find, imported_names, unaliased, unknown_name
@@ -75,6 +75,8 @@ PYTHON_TYPE_NAMES = {
 Variables = Mapping[str, Type]
 
 _INFINITY = re.compile(r"(math\.|[-+])?(inf|infinity|isinf|isfinite)", re.IGNORECASE)
+
+_TAGGED = {"bool", "int", "float", "str", "list", "tuple", "dict", "set"}
 
 MAX_TYPE_PARTS = 50
 _LONGEST_ALIAS_CHAIN = 100
@@ -155,6 +157,9 @@ class TypeReader:
                 return ListType(self.read(item, module, variables), "Tuple")
             case ast.Subscript(value=ast.Name(text="Union" | "typing.Union")):
                 return self._union(ast.Union(node.span, node.arguments), module, variables)
+            case ast.Subscript(value=ast.Name(text="Literal" | "typing.Literal")):
+                kinds = (ast.Name(n.span, _kind_of_literal(n)) for n in node.arguments)
+                return self._union(ast.Union(node.span, tuple(kinds)), module, variables)
             case ast.Subscript(value=ast.Name() as name):
                 arguments = tuple(self.read(each, module, variables) for each in node.arguments)
                 check_size(type_ := self._named(name, arguments, module, variables), node.span)
@@ -178,14 +183,10 @@ class TypeReader:
         sets = [type_ for type_ in others if isinstance(type_, SymbolSet)]
         if len(sets) == len(others) > 1:
             whole: Type = _declared(reduce(or_, sets))
-        elif set(others) - {*NUMBER_TYPES} == {extended(RATIO)}:
-            whole = extended(RATIO)
-        elif all(type_ in NUMBER_TYPES for type_ in others) or len(others) == 1:
-            whole = max(
-                others or [NOTHING], key=lambda t: NUMBER_TYPES.index(t) if t in NUMBER_TYPES else 0
-            )
+        elif (joined := _joined(others)) is not None:
+            whole = joined
         else:
-            hint = "join symbols, numbers, or one type and `None`; for others, declare an `enum`"
+            hint = "join symbols, or types such as `int | str`; for others, declare an `enum`"
             raise SpecError.at(node.span, f"{node.span.quoted()} is not one type", hint)
         return whole if len(others) == len(types) else optional(whole)
 
@@ -356,3 +357,20 @@ def _declared(symbols: SymbolSet) -> SymbolSet:
 def _with_none_apart(type_: Type) -> list[Type]:
     inside = [each for each in parts(type_) if each != NOTHING]
     return [*inside, optional(NOTHING)] if is_optional(type_) else [type_]
+
+
+def _joined(types: Sequence[Type]) -> Type | None:
+    """Numbers are of the widest type among them. Types that differ to Python get a tag."""
+    ranked = [each for each in (*NUMBER_TYPES, extended(RATIO)) if each in types]
+    left = [*dict.fromkeys(each for each in types if each not in ranked), *ranked[-1:]]
+    if len(left) < 2:
+        return next(iter(left), NOTHING)
+    by_kind = {kind_of(each): each for each in left}
+    return union_of(by_kind) if len(by_kind.keys() & _TAGGED) == len(left) else None
+
+
+def _kind_of_literal(node: ast.Node) -> str:
+    if ast.text_of(node) is not None:
+        return "str"
+    name = getattr(node, "text", "int")
+    return "bool" if name in ("True", "False") else name

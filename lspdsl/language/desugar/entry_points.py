@@ -16,6 +16,8 @@ from lspdsl.language.names import Declared, Foreign, find
 from lspdsl.language.syntax import ast
 from lspdsl.language.syntax.parser import unquoted
 
+_DICTS = "counter", "defaultdict", "ordereddict"
+
 
 def is_dynamic(module: Module, node: ast.Task) -> bool:
     """Whether calls inside the program take their types from their arguments."""
@@ -57,7 +59,9 @@ def entry_point(program: Declarations, module: Module, node: ast.Task) -> ast.Ta
         Foreign(span, f"{module.name}.{node.name.text}", module),
         tuple(map(argument, node.parameters)),
     )
-    results = tuple(each for each in node.results if getattr(each, "text", "") != "None")
+    results = tuple(
+        _with_plain_dicts(module, n) for n in node.results if getattr(n, "text", "") != "None"
+    )
     body = (
         ast.Return(span, call) if results else ast.Assign(span, (ast.Name(span, "_"),), None, call)
     )
@@ -69,6 +73,16 @@ def entry_point(program: Declarations, module: Module, node: ast.Task) -> ast.Ta
         bound = ast.Name(span, "Comparable")
         variables = tuple(ast.TypeParameter(span, ast.Name(span, name), bound) for name in names)
     return ast.Task(node.span, node.name, variables, _with_literal_defaults(node), results, (body,))
+
+
+def _with_plain_dicts(module: Module, result: ast.Node) -> ast.Node:
+    """Any kind of dict goes outside as a `dict`."""
+    result = ast.with_children(result, lambda each: _with_plain_dicts(module, each))
+    name = python_name(module, result).lower()
+    if not (isinstance(result, ast.Subscript) and name in _DICTS):
+        return result
+    counts = (ast.Name(result.span, "int"),) if name == "counter" else ()
+    return ast.Subscript(result.span, ast.Name(result.span, "dict"), (*result.arguments, *counts))
 
 
 def _with_literal_defaults(node: ast.Task) -> tuple[ast.Parameter, ...]:

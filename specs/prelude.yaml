@@ -81,6 +81,7 @@ finite: {Extended: infinity.Finished}
 unbound: {any: builtins.Unbound}
 wrong type: {any: builtins.WrongType}
 wrong type or TypeError: {any: exceptions.BadOperand}
+wrong type or FrozenInstanceError: {any: exceptions.Frozen}
 wrong type or AttributeError: {any: exceptions.NoAttribute}
 present: {any: builtins.Present}
 unworded type error: {any: exceptions.type_error}

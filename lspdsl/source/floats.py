@@ -1,6 +1,6 @@
 """A `Fraction` stands for a float, so it has to print as one."""
 
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import ItemsView, KeysView, ValuesView
 from copy import copy
 from fractions import Fraction
@@ -50,11 +50,11 @@ def with_floats(run: Run, value: Any, outer: tuple[int, ...] = ()) -> Any:
                 made[key] = item
             return made
         case KeysView():
-            return dict.fromkeys(each(value)).keys()
+            return _owner_of(value).fromkeys(each(value)).keys()
         case ValuesView():
-            return dict(enumerate(each(value))).values()
+            return _owner_of(value)(enumerate(each(value))).values()
         case ItemsView():
-            return dict(each(value)).items()
+            return _owner_of(value)(each(value)).items()
     return value
 
 
@@ -63,3 +63,7 @@ def _held_by(value: Any) -> list[Any]:
     if isinstance(value, dict):
         return [*dict.keys(value), *dict.values(value)]
     return list.copy(value) if isinstance(value, list) else []
+
+
+def _owner_of(view: object) -> type[dict[Any, Any]]:
+    return OrderedDict if type(view).__name__.startswith("odict") else dict

@@ -118,6 +118,7 @@ class Objects:
             "object": Instance,
             "abc.ABC": abc.ABC,
             "abc.abstractmethod": abc.abstractmethod,
+            "dataclasses.FrozenInstanceError": dataclasses.FrozenInstanceError,
             "dataclasses.asdict": dataclasses.asdict,
             "dataclasses.astuple": dataclasses.astuple,
             "dataclasses.dataclass": self._dataclass,

@@ -109,7 +109,7 @@ class Matcher:
         return fits
 
     def _fits_dict(self, entries: Sequence[ast.Node], value: Any, found: Match) -> bool:
-        if not isinstance(value, dict):
+        if not isinstance(value, Mapping):
             return False
         rest = dict(value)
         for entry in entries:

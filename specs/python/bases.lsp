@@ -34,6 +34,29 @@ class Sequence_(ABC):
                 return i
         raise ValueError()
 
+# The views of a `Mapping` go through its own methods.
+class _MappingView:
+    def __init__(self, mapping): self.mapping = mapping
+    def __len__(self): return len(self.mapping)
+    def __eq__(self, other): unsupported("put `list(...)` or `set(...)` around the view of a `Mapping`")
+
+class _Keys(_MappingView):
+    def __iter__(self): return over(self.mapping)
+    def __contains__(self, key): return key in self.mapping
+
+class _Values(_MappingView):
+    def __iter__(self): return values(self.mapping)
+
+class _Items(_MappingView):
+    def __iter__(self): return pairs(self.mapping)
+
+    def __contains__(self, item):
+        key, value = item
+        try:
+            return self.mapping[key] == value
+        except KeyError:
+            return False
+
 class Mapping_(ABC):
     @abstractmethod
     def __getitem__(self, key): pass
@@ -60,9 +83,9 @@ class Mapping_(ABC):
     def __eq__(self, other):
         return dict(self.items()) == dict(other.items()) if isinstance(other, Mapping) else NotImplemented
 
-    def keys(self): return mapping_view(lambda: over(self))
-    def values(self): return mapping_view(lambda: values(self))
-    def items(self): return mapping_view(lambda: pairs(self))
+    def keys(self): return _Keys(self)
+    def values(self): return _Values(self)
+    def items(self): return _Items(self)
 
 class MutableMapping_(Mapping_):
     @abstractmethod
@@ -87,8 +110,11 @@ class MutableMapping_(Mapping_):
         raise KeyError()
 
     def clear(self):
-        for key in [*self]:
-            del self[key]
+        try:
+            while True:
+                _ = self.popitem()
+        except KeyError:
+            pass
 
     def update(self, source=(), **named):
         for key, value in [*dict(source).items(), *named.items()]:
@@ -165,6 +191,7 @@ class dict_(Container):
 # This one does call them.
 class OrderedDict_(dict_):
     def __init__(self, source=(), **named): MutableMapping_.update(self, source, **named)
+    def _own_iter_(self): pass
     def __repr__(self): return type(self).__name__ + (f"({[*self.items()]})" if self._held_ else "()")
     def copy(self): unsupported("`copy` cannot take a class that inherits from `OrderedDict`")
     def move_to_end(self, key, last=True): self._held_.move_to_end(key, last)

@@ -73,7 +73,8 @@ def cleared(d):
     return Empty()
 
 def updated(d, source):
-    if isinstance(source, Object) and isinstance(source, dict):
+    # CPython reads a dict directly, unless its class has its own `__iter__`.
+    if isinstance(source, Object) and isinstance(source, dict) and not hasattr(source, "_own_iter_"):
         return updated(d, source._held_)
     if isinstance(source, Object) and hasattr(source, "keys"):
         return updated(d, [(key, source[key]) for key in source.keys()])

@@ -30,6 +30,7 @@ class SystemExit(BaseException): pass
 class ArithmeticError(Exception): pass
 class AssertionError(Exception): pass
 class AttributeError(Exception): pass
+class FrozenInstanceError(AttributeError): pass
 class BufferError(Exception): pass
 class EOFError(Exception): pass
 class ImportError(Exception): pass
@@ -91,6 +92,12 @@ task BadOperand[T]() -> T:
 
 task NoAttribute[T]() -> T:
     raise attribute_error("a value has no such attribute")
+
+def frozen_error(message):
+    return FrozenInstanceError(_Unworded())
+
+task Frozen[T]() -> T:
+    raise frozen_error("a field of a frozen dataclass cannot be set")
 
 task Operand[T](value: T | None) -> T:
     if value is None:

@@ -283,19 +283,16 @@ def neighbours(items):
 
 # `d.keys()` and the like, kept in a name. Its closures give a list and an iterator of what the dict holds.
 enum View[L, I, P] = View(L, I, P)
-enum Part = OfKeys | OfValues | OfItems | OfMapping
+enum Part = OfKeys | OfValues | OfItems | OfOrderedKeys | OfOrderedValues | OfOrderedItems
 
 def keys_view(d):
-    return View(lambda: d.keys(), lambda: over(d), OfKeys)
+    return View(lambda: d.keys(), lambda: over(d), OfOrderedKeys if isinstance(d, OrderedDict) else OfKeys)
 
 def values_view(d):
-    return View(lambda: d.values(), lambda: values(d), OfValues)
+    return View(lambda: d.values(), lambda: values(d), OfOrderedValues if isinstance(d, OrderedDict) else OfValues)
 
 def items_view(d):
-    return View(lambda: d.items(), lambda: pairs(d), OfItems)
-
-def mapping_view(iterator):
-    return View(lambda: drained(iterator()), iterator, OfMapping)
+    return View(lambda: d.items(), lambda: pairs(d), OfOrderedItems if isinstance(d, OrderedDict) else OfItems)
 
 def listed(view):
     match view:
@@ -306,11 +303,13 @@ def view_name(view):
         case View(_, _, OfKeys): return "dict_keys"
         case View(_, _, OfValues): return "dict_values"
         case View(_, _, OfItems): return "dict_items"
-        case _: fail "put `list(...)` or `set(...)` around the view of a `Mapping`"
+        case View(_, _, OfOrderedKeys): return "odict_keys"
+        case View(_, _, OfOrderedValues): return "odict_values"
+        case View(_, _, OfOrderedItems): return "odict_items"
 
 def as_set(view):
     if not isinstance(view, View):
         return view if isinstance(view, set | frozenset) else set(view)
-    if view_name(view) == "dict_values":
+    if view_name(view) in ["dict_values", "odict_values"]:
         fail "the values of a dict are no set: put `list(...)` or `set(...)` around them"
     return set(view)

@@ -28,13 +28,16 @@ def own_truth(answer):
         raise type_error("`__bool__` has to give a `bool`")
     return answer
 
+def is_same(self, other):
+    return True if self is other else NotImplemented
+
 def unhashable(self):
     unsupported("an object that has `__eq__` and no `__hash__` cannot be a key")
 
 # `@dataclass` and `NamedTuple`
 
 def with_fields(self):
-    return type(self).__name__ + "(" + _named(field_names(self, "repr"), fields(self, "repr")) + ")"
+    return qualified_name(self) + "(" + _named(field_names(self, "repr"), fields(self, "repr")) + ")"
 
 def _named(names, values):
     if not names:

@@ -294,7 +294,12 @@ OF_PROGRAMS |= {
     "lazy .issuperset",
     "lazy .isdisjoint",
 }
-OF_PROGRAMS |= {"unworded type error", "only keywords", "keyword"}
+OF_PROGRAMS |= {
+    "wrong type or FrozenInstanceError",
+    "unworded type error",
+    "only keywords",
+    "keyword",
+}
 OF_PROGRAMS |= {
     "any power",
     "log down",

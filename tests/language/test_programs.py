@@ -348,3 +348,19 @@ def test_a_signature_has_only_one_none(written, tmp_path):
     )
     task = next(each for each in check_program(path).own[0].tasks if each.signature.is_public)
     assert task.signature.parameter_types == (optional(INT),)
+
+
+@pytest.mark.parametrize(
+    ("member", "use", "cause"),
+    [
+        ("__hash__ = None", "xs = {Odd()}", "cannot be a key"),
+        ("def __radd__(self, other): return []", "xs = [1]; xs += Odd()", "calls `__radd__`"),
+    ],
+)
+def test_a_special_method_is_never_passed_over(member, use, cause, tmp_path):
+    (path := tmp_path / "odd.py").write_text(
+        f"class Odd:\n    {member}\n    def __iter__(self): yield 1\n"
+        f"def f() -> int:\n    {use}\n    return len(xs)\n"
+    )
+    with pytest.raises(lspdsl.SpecError, match=cause):
+        check_program(path)

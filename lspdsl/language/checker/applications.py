@@ -1,6 +1,6 @@
 """Checks a call as it is written: finds what it calls, and checks its arguments."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -20,7 +20,7 @@ from lspdsl.core.types import (
     parts,
     substitute,
 )
-from lspdsl.errors import SpecError
+from lspdsl.errors import Span, SpecError
 from lspdsl.language import prelude
 from lspdsl.language.analysis import terms
 from lspdsl.language.checker import (
@@ -48,8 +48,8 @@ from lspdsl.language.checker.context import Checked, Context, Typed, opaque
 from lspdsl.language.checker.conversions import coerce, items_of, present
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.dispatch import is_mixed, split
-from lspdsl.language.checker.invocation import call_instance, filled, function_in, values
-from lspdsl.language.checker.layout import has_objects
+from lspdsl.language.checker.invocation import call_instance, filled, values
+from lspdsl.language.checker.layout import ObjectType, has_objects
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.subtyping import converts, expected_bindings, fits, join
 from lspdsl.language.checker.unions import Tags, kind_of
@@ -207,23 +207,30 @@ def apply(context: Context, node: Apply) -> Typed:
 
 
 def _types_tested(context: Context, written: Sequence[ast.Node]) -> list[ast.Text | Class]:
-    def tested(node: ast.Node) -> ast.Text | Class:
+    def tested(node: ast.Node) -> Iterator[ast.Text | Class]:
         if isinstance(node, ast.Text | ClassName):
-            return node if isinstance(node, ast.Text) else node.cls
+            return iter([node if isinstance(node, ast.Text) else node.cls])
         if isinstance(node, ast.Attribute) and node.name == "__class__":
             type_ = context.value(node.value).type
             if not has_objects(type_) and (kind := kind_of(type_)):
-                return ast.Text(node.span, kind)
-        function = function_in(context, value := context.value(node))
-        if value.type == NOTHING:
-            return ast.Text(node.span, "bytes")
-        if not (function and function.owner and function.role == "constructor"):
-            raise SpecError.at(
-                node.span, f"{node.span.quoted()} is not one class", "name the class"
-            )
-        return function.owner
+                return iter([ast.Text(node.span, kind)])
+        return held_in(node.span, context.value(node).type)
 
-    return list(map(tested, written))
+    def held_in(span: Span, type_: Type) -> Iterator[ast.Text | Class]:
+        """A class is a value as the closure of its constructor."""
+        function = context.program.closures.get(getattr(type_, "enum", ""))
+        if is_tuple(type_):
+            yield from (each for part in parts(type_) for each in held_in(span, part))
+        elif type_ == NOTHING:
+            yield ast.Text(span, "bytes")
+        elif function and function.stands_for:
+            yield ast.Text(span, function.stands_for)
+        elif function and function.owner and function.role == "constructor":
+            yield function.owner
+        else:
+            raise SpecError.at(span, f"{span.quoted()} is not one class", "name the class")
+
+    return [each for node in written for each in tested(node)]
 
 
 def _type_test(context: Context, node: Builtin, subject: Typed, names: Sequence[ast.Node]) -> Typed:
@@ -249,7 +256,7 @@ def builtin(context: Context, node: Builtin) -> Typed:
         case "isinstance" | "type is", [subject, *names]:
             return _type_test(context, node, context.value(subject), names)
         case "issubclass", [subject, *names]:
-            (cls,) = _types_tested(context, [subject])
+            cls, *_ = _types_tested(context, [subject])
             return type_tests.is_subclass(node.span, cls, _types_tested(context, names))
         case "of kinds", [subject, Builtin() as test, ast.Literal(symbol=holds)]:
             value, types = context.value(subject), _types_tested(context, test.arguments[1:])
@@ -335,10 +342,18 @@ def operands(context: Context, node: Builtin) -> list[Typed]:
             n for n, each in zip(written[1:2], typed[1:], strict=False) if is_iterator(each.type)
         )
         context.program.findings.live.update(each.span for each in drawn)
+    if node.name == "+=" and kind_of(typed[0].type) == "list" and _adds_itself(typed[1].type):
+        title = "Python calls `__radd__` here, and does not change the list"
+        raise SpecError.at(node.span, title, "write `a = a + b`, or call `extend`")
     stores = node.changes and len(typed) > 1 and node.keeps(1)
     if stores and _has_stated_type(context, node.arguments[0]):
         typed[1:] = _held_to_the_container(context, content_in(typed[0].type), typed[1:])
     return [sharing.share(context, each) if node.keeps(n) else each for n, each in enumerate(typed)]
+
+
+def _adds_itself(type_: Type) -> bool:
+    method = type_.cls.methods.get("__radd__") if isinstance(type_, ObjectType) else None
+    return bool(method and not method.module.is_library)
 
 
 def _has_stated_type(context: Context, place: ast.Node) -> bool:

@@ -60,6 +60,22 @@ def type_name(context: Context, span: Span, value: Typed) -> Typed:
     return opaque(records.after(value.node, context.value(ast.Text(span, name)).node))
 
 
+def qualified_name(context: Context, span: Span, value: Typed) -> Typed:
+    """What its `repr` starts with. That of a dataclass names the scopes around the class."""
+    cls = cast(ObjectType, value.type).cls
+    scopes = _scopes_around(cls.source, cls.module.declarations) if cls.is_dataclass else ""
+    return context.value(ast.Text(span, scopes + (cls.own_name or cls.name)))
+
+
+def _scopes_around(inner: ast.Node, block: ast.Block) -> str:
+    for node in ast.walk(*block, skip=(ast.Task, ast.Class)):
+        is_around = node.span.start < inner.span.start < node.span.end
+        if is_around and isinstance(node, ast.Task | ast.Class):
+            locals_ = "<locals>." if isinstance(node, ast.Task) else ""
+            return f"{node.name.text}.{locals_}{_scopes_around(inner, node.body)}"
+    return ""
+
+
 def type_text(context: Context, span: Span, value: Typed) -> Typed:
     """`str(type(value))`"""
     if mixed := split(context, span, [value], partial(type_text, context, span), is_mixed):

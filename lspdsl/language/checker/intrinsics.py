@@ -122,6 +122,8 @@ def call(
             return objects.serial(context, span, value)
         case "type name", [value]:
             return classes.type_name(context, span, value)
+        case "qualified name", [value]:
+            return classes.qualified_name(context, span, value)
         case "type text", [value]:
             return classes.type_text(context, span, value)
         case "factory name", [value]:

@@ -13,7 +13,7 @@ from lspdsl.core.types import Type
 from lspdsl.errors import Span, SpecError
 from lspdsl.language.checker.unions import kind_of
 
-Raised = Literal["TypeError", "AttributeError"]
+Raised = Literal["TypeError", "AttributeError", "FrozenInstanceError"]
 
 
 class MisuseError(SpecError):
@@ -22,6 +22,10 @@ class MisuseError(SpecError):
 
 class NoAttributeError(MisuseError):
     raised: Raised = "AttributeError"
+
+
+class FrozenError(MisuseError):
+    raised: Raised = "FrozenInstanceError"
 
 
 def raised_for(error: SpecError) -> Raised | None:

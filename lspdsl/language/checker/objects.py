@@ -22,7 +22,7 @@ from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.dispatch import is_mixed, split
 from lspdsl.language.checker.joins import common_element
 from lspdsl.language.checker.layout import ObjectType, object_type, part
-from lspdsl.language.checker.misuse import MisuseError, NoAttributeError, error_for
+from lspdsl.language.checker.misuse import FrozenError, MisuseError, NoAttributeError, error_for
 from lspdsl.language.checker.unions import is_closure, is_tagged
 from lspdsl.language.desugar.nodes import INHERITED, SERIAL, Class, Function, Shared
 from lspdsl.language.syntax import ast
@@ -225,9 +225,8 @@ def _write(context: Context, span: Span, name: str, owner: Typed, value: Typed) 
     elif (cls.is_frozen and not is_in_init) or getattr(
         cls.methods.get(name), "role", ""
     ) == "property":
-        raise NoAttributeError.at(
-            span, f"`{name}` of {cls.name} cannot be set", "make a new object"
-        )
+        error = FrozenError if cls.is_frozen and cls.is_dataclass else NoAttributeError
+        raise error.at(span, f"`{name}` of {cls.name} cannot be set", "make a new object")
     elif cls.slots is not None and name not in cls.slots:
         raise NoAttributeError.at(span, f"{cls.name} has no slot `{name}`", "add it to `__slots__`")
     elif name in cls.attributes:

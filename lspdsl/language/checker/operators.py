@@ -218,9 +218,9 @@ def _arithmetic(
             return on_symbols(span, ANY_NUMBER, name, left, right)
         # Nobody gave this name a type, so that it may be zero is for a run to find.
         is_inferred = isinstance(right.node, tast.Variable) and right.type.inferred
-        if not (is_inferred or context.module.is_python) or 0 not in cast(
-            SymbolSet, narrow(context, right).type
-        ):
+        if not (
+            is_inferred or context.module.is_python or context.module.is_runtime
+        ) or 0 not in cast(SymbolSet, narrow(context, right).type):
             hint = "rule that out with a condition"
             right = restrict(context, right, _NONZERO, "divides, and can be {}", hint)
             return on_symbols(span, ANY_NUMBER, name, left, right)

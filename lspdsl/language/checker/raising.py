@@ -6,6 +6,7 @@ So every catching version has one type of error, whose content widens to all tha
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from lspdsl.core.actions import UNREACHABLE
@@ -22,17 +23,18 @@ from lspdsl.core.types import (
 )
 from lspdsl.errors import Span, SpecError
 from lspdsl.language import typed_ast as tast
-from lspdsl.language.checker import invocation, records, sharing
+from lspdsl.language.checker import invocation, objects, records, sharing
 from lspdsl.language.checker.catching import attempt
 from lspdsl.language.checker.comparisons import membership
 from lspdsl.language.checker.containers import plain
 from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.conversions import not_none
 from lspdsl.language.checker.descriptions import describe
+from lspdsl.language.checker.dispatch import split
 from lspdsl.language.checker.layout import has_objects
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.truth import as_condition, constant_truth
-from lspdsl.language.checker.unions import by_kind, is_tagged
+from lspdsl.language.checker.unions import by_kind, is_closure, is_tagged
 from lspdsl.language.desugar.exceptions import RAISED
 from lspdsl.language.desugar.nodes import LABEL, Builtin, Function, Rethrow, Throw
 from lspdsl.language.syntax import ast
@@ -81,8 +83,16 @@ def _shown(context: Context, node: ast.Node) -> tast.Expression | None:
     return None
 
 
+def _made(context: Context, raised: Typed) -> Typed:
+    """To raise a class is to raise what it makes."""
+    if not any(map(is_closure, by_kind(raised.type).values())):
+        return raised
+    each_kind = split(context, raised.span, [raised], partial(_made, context))
+    return each_kind or objects.apply(context, raised.span, raised, ())
+
+
 def _thrown(context: Context, exception: ast.Node, message: str) -> tast.Expression:
-    error = not_none(context, context.value(exception))
+    error = _made(context, not_none(context, context.value(exception)))
     for type_ in by_kind(error.type).values():
         if type_ != NOTHING and getattr(getattr(type_, "cls", None), "kind", "") != "exception":
             title = f"this is {describe(type_)}, and no exception"

@@ -165,7 +165,7 @@ def _descends(cls: Class, tested: ast.Text | Class, is_exact: bool) -> bool:
     lineage = [cls] if is_exact else cls.lineage
     if isinstance(tested, Class):
         return tested in lineage
-    name = tested.text.rpartition(".")[2]
+    name = tested.text.rpartition(".")[2].replace("%sequence", "Sequence")
     inherited = {each.python_name for each in lineage if each.module.is_library}
     if inherited & {name, *(() if is_exact else _CONTAINERS.get(name, ()))}:
         return True
@@ -185,9 +185,14 @@ def _is_a_record(context: Context, type_: Type, is_deep: bool) -> bool:
 def _is_a(context: Context, type_: Type, written: ast.Text) -> bool:
     name, kind, type_ = written.text.rpartition(".")[2], kind_of(type_), content_in(type_)
     is_bool = fits(type_, BOOL)
-    if name in (*_OF_NONE, "%object", "NotImplementedType", "slice", "ChainMap") or is_exception(
-        name
-    ):
+    if name in (
+        *_OF_NONE,
+        "%object",
+        "%sequence",
+        "NotImplementedType",
+        "slice",
+        "ChainMap",
+    ) or is_exception(name):
         return name == "object"
     if name == "Callable":
         return is_closure(type_)

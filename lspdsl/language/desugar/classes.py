@@ -150,6 +150,8 @@ class _Reader:
                 cls.variables[name] = module_variable(self._module, f"{name}%{cls.name}")
         if "__eq__" in own and "__hash__" not in own:
             self._from_library(__hash__="unhashable")
+        if "__iter__" in own & cls.methods.keys() and _container_of(cls):
+            cls.methods["_own_iter_"] = cls.methods["__iter__"]
         if "dataclass" in decorators:
             self._dataclass(_options(decorators["dataclass"]), own)
         elif has_fields:
@@ -163,6 +165,10 @@ class _Reader:
         ):
             missing = (name for name in _ORDERS if f"__{name}__" not in cls.methods)
             self._from_library(**{f"__{name}__": f"{name}_from_{root}" for name in missing})
+        # Only an object with `__eq__` is asked for its hash.
+        hash_ = cls.methods.get("__hash__")
+        if hash_ and hash_.name == "unhashable" and "__eq__" not in cls.methods:
+            self._from_library(__eq__="is_same")
         for name in cls.variables.keys() & {*_NEEDED_EARLY, *cls.methods}:
             title = f"`{name}` has to be a `def` in its class, with no decorator"
             raise SpecError.at(self._span, title, "let it call your function")

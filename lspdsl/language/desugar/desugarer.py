@@ -55,9 +55,8 @@ class Desugarer:
 
     @property
     def catches_misuse(self) -> bool:
-        return not self.caught.isdisjoint(
-            ["TypeError", "AttributeError", "Exception", "BaseException"]
-        )
+        names = "TypeError", "AttributeError", "FrozenInstanceError", "Exception", "BaseException"
+        return not self.caught.isdisjoint(names)
 
     def desugar_own(self, modules: Iterable[Module]) -> list[Diagnostic]:
         """Gives every form that is refused, even if no run gets there, except in a Python file."""
@@ -181,7 +180,7 @@ class Desugarer:
 
     def library_class(self, name: str) -> Class | None:
         is_known = is_exception(name) or name == "NotImplementedType"
-        found = f"exceptions.{name}" if is_known else f"bases.{name}_"
+        found = f"exceptions.{name.rpartition('.')[2]}" if is_known else f"bases.{name}_"
         declared = self._library(found, "class") if is_known or name in classes.BASES else None
         return self.class_of(declared.module, declared.node) if declared else None
 
@@ -312,7 +311,8 @@ def _definitions(module: Module) -> Counter[str]:
 def _caught_by(handler: ast.Handler) -> Iterator[str]:
     if not handler.type:
         return iter(["BaseException"])
-    return (each.text for each in ast.walk(handler.type) if isinstance(each, ast.Name))
+    names = (each.text for each in ast.walk(handler.type) if isinstance(each, ast.Name))
+    return (each.rpartition(".")[2] for each in names)
 
 
 def _may_change_a_list(module: Module, node: ast.Node) -> bool:

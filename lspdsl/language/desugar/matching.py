@@ -82,7 +82,8 @@ def _test(pattern: ast.Node, value: ast.Node, scope: Scope) -> ast.Node:
                 (n for n, each in enumerate(pattern.items) if isinstance(each, ast.Starred)), count
             )
             size = ast.Literal(span, count - (star < count))
-            tests = [is_a(*(ast.Name(span, n) for n in ("list", "tuple", "deque", "range")))]
+            kinds = "list", "tuple", "deque", "range", "%sequence"
+            tests = [is_a(*(ast.Name(span, each) for each in kinds))]
             tests.append(compared(call("len", value), ">=" if star < count else "==", size))
             for n, each in enumerate(pattern.items):
                 index: ast.Node = ast.Literal(span, n if n <= star else n - count)
@@ -94,7 +95,7 @@ def _test(pattern: ast.Node, value: ast.Node, scope: Scope) -> ast.Node:
                     tests.append(part(each, item(index)))
             return all_of(*tests)
         case ast.Dict():
-            tests, keys = [is_a(ast.Name(span, "dict"))], list[ast.Node]()
+            tests, keys = [is_a(ast.Name(span, "Mapping"))], list[ast.Node]()
             for each in pattern.items:
                 if isinstance(each, ast.DoubleStarred):
                     others = call("other items", value, ast.List(span, tuple(keys)))

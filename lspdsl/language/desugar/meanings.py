@@ -14,7 +14,7 @@ from lspdsl.language.syntax import ast
 _RUNTIME_CALLS = (
     *("unordered", "resize", "loop_start", "loop_goes_on", "loop_place", "loop_item", "returned"),
     *("serial", "fields", "field_names", "in_flight", "as_record", "of_record", "factory_name"),
-    *("path_in", "twin_of", "with_each_attribute"),
+    *("path_in", "twin_of", "with_each_attribute", "qualified_name"),
 )
 
 

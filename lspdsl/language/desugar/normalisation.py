@@ -166,7 +166,7 @@ class Normaliser:
                 value = (
                     value
                     if isinstance(target.value, ast.Name)
-                    else self._hoister.kept(value, set())
+                    else self._hoister.kept(value, _bound_in(target))
                 )
                 operands = (
                     self._hoister.value(target.value),
@@ -221,16 +221,15 @@ class Normaliser:
                 return
         # Python evaluates the value first.
         if not all(isinstance(each, _SETTLED) for each in ast.walk(*ast.children(target))):
-            values = tuple(self._hoister.kept(each, set()) for each in values)
+            values = tuple(self._hoister.kept(each, _bound_in(target)) for each in values)
         self._hoister.change(Builtin(span, form.format(name), (target.value, *indices, *values)))
 
     def _update(self, node: ast.Update) -> None:
         """`place += x` reads the place, changes that value if it can be changed, and stores it."""
         place = node.target
         if isinstance(place, ast.Subscript | ast.Attribute):
-            rebound = {n.text for each in ast.walk(node.value) for n in ast.bound_by(each)}
             parts = (
-                self._hoister.kept(each, rebound)
+                self._hoister.kept(each, _bound_in(node.value))
                 for each in self._hoister.each(list(ast.children(place)))
             )
             place = ast.with_children(place, lambda _: next(parts))
@@ -242,3 +241,7 @@ class Normaliser:
         self._hoister.out.append(Change(node.span, (old,), None, call))
         if old is not place:
             self._statement(assign(place, old))
+
+
+def _bound_in(expression: ast.Node) -> set[str]:
+    return {name.text for each in ast.walk(expression) for name in ast.bound_by(each)}

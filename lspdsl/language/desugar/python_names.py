@@ -62,6 +62,8 @@ def python_value(name: ast.Name) -> ast.Node | None:
 
 
 def is_exception(name: str) -> bool:
+    if name.removeprefix("dataclasses.") == "FrozenInstanceError":
+        return True
     found = getattr(builtins, name, None)
     return isinstance(found, type) and issubclass(found, BaseException)
 

@@ -48,7 +48,7 @@ def examples_of(statements: ast.Block, declarations: ast.Block) -> Iterator[ast.
         session: list[Step] = []
         sessions = [session]
         for step in steps:
-            call = _lone_call(step)
+            call = _lone_call(step := _without_foreign_text(step))
             if call and call.name.text not in rebound and _stands_alone(call, declarations):
                 if _needs_statements(step):
                     sessions.append([step])
@@ -64,6 +64,16 @@ def examples_of(statements: ast.Block, declarations: ast.Block) -> Iterator[ast.
                 name += "_"
             taken.add(name)
             yield from _session(name, each)
+
+
+def _without_foreign_text(step: Step) -> Step:
+    """A doctest is left out if a run would fail on a character that is no `Char`."""
+    texts = (each for each in ast.walk(*step.statements) if isinstance(each, ast.Text))
+    if not (foreign := next((each for each in texts if not each.text.isascii()), None)):
+        return step
+    title = "only printable ASCII, tab and newline are characters"
+    fault = ast.Invalid(foreign.span, Diagnostic(title, foreign.span, "leave the others out"))
+    return replace(step, statements=(fault,), literal=None)
 
 
 # Lone calls

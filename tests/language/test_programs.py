@@ -364,3 +364,37 @@ def test_a_special_method_is_never_passed_over(member, use, cause, tmp_path):
     )
     with pytest.raises(lspdsl.SpecError, match=cause):
         check_program(path)
+
+
+def test_a_doctest_that_cannot_run_stops_no_other(tmp_path):
+    (path := tmp_path / "shout.py").write_text(
+        '''
+def shout(text: str) -> str:
+    """
+    >>> shout("a")
+    'A'
+    >>> shout("\N{EURO SIGN}")
+    '\N{EURO SIGN}'
+    """
+    return text.upper()
+
+def codes(text: str) -> list[int]:
+    """
+    >>> codes(12)
+    Traceback (most recent call last):
+    AttributeError: 'int' object has no attribute 'lower'
+    """
+    found, known = [], ["a"]
+    for letter in text.lower():
+        try:
+            found.append(known.index(letter))
+        except ValueError:
+            pass
+    return found
+''',
+        "utf-8",
+    )
+    assert lspdsl.check(path).ok
+    (cause,) = {fault.title for _, fault in check_program(path).skipped}
+    assert "ASCII" in cause
+    project_units(load_project(path))  # Lowers the code that no run reaches too.

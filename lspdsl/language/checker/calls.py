@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from lspdsl.core.symbols import BOOL, NOTHING, Member, SymbolSet
 from lspdsl.core.task_id import TaskId
@@ -38,7 +39,7 @@ from lspdsl.language.checker.conversions import coerce, is_natural_literal, load
 from lspdsl.language.checker.descriptions import VIEW_HINT, describe, mixes_views
 from lspdsl.language.checker.numerals import note_dms_call
 from lspdsl.language.checker.range_test import narrow, retyped
-from lspdsl.language.checker.records import make_tuple, none_of
+from lspdsl.language.checker.records import after, make_tuple, none_of
 from lspdsl.language.checker.subtyping import (
     fits,
     general,
@@ -209,7 +210,9 @@ def call_template(
     types = [each.type for each in arguments]
     if NOTHING in types:
         # No run gets past this argument, such as an element of an empty list.
-        return [arguments[types.index(NOTHING)]]
+        *earlier, last = arguments[: types.index(NOTHING) + 1]
+        value = reduce(lambda rest, each: after(each.node, rest), reversed(earlier), last.node)
+        return [Typed(value, last.term)]
     task = context.program.instance(context, function, types, span, variable)
     pairs = zip(arguments, task.signature.parameter_types, strict=True)
     fitted = [coerce(context, _as_asked(context, *each), each[1]) for each in pairs]

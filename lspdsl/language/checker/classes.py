@@ -30,21 +30,6 @@ def fields(context: Context, value: Typed, purpose: str, as_names: bool) -> Type
     return opaque(records.make_tuple(span, fields_of(context, value.node, purpose)))
 
 
-def match_argument(context: Context, span: Span, value: Typed, position: int) -> Typed:
-    """What the pattern at this position of `case Point(x, y)` is matched against."""
-
-    def of_one(kind: Typed) -> Typed:
-        names = kind.type.cls.positional if isinstance(kind.type, ObjectType) else []
-        if position >= len(names):
-            title = f"{describe(kind.type)} has no field at this position"
-            raise SpecError.at(span, title, "name the attribute, as in `case Point(x=0):`")
-        return objects.attribute(context, span, kind, names[position])
-
-    return split(
-        context, span, [value], lambda each: match_argument(context, span, each, position), is_mixed
-    ) or of_one(value)
-
-
 def type_name(context: Context, span: Span, value: Typed) -> Typed:
     if mixed := split(
         context, span, [value], lambda each: type_name(context, span, each), is_mixed
@@ -69,8 +54,9 @@ def qualified_name(context: Context, span: Span, value: Typed) -> Typed:
 
 def _scopes_around(inner: ast.Node, block: ast.Block) -> str:
     for node in ast.walk(*block, skip=(ast.Task, ast.Class)):
-        is_around = node.span.start < inner.span.start < node.span.end
-        if is_around and isinstance(node, ast.Task | ast.Class):
+        if isinstance(node, ast.Task | ast.Class) and any(
+            each.span == inner.span for each in ast.walk(*node.body)
+        ):
             locals_ = "<locals>." if isinstance(node, ast.Task) else ""
             return f"{node.name.text}.{locals_}{_scopes_around(inner, node.body)}"
     return ""

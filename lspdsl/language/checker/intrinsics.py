@@ -128,8 +128,6 @@ def call(
             return classes.type_text(context, span, value)
         case "factory name", [value]:
             return classes.factory_name(context, value)
-        case "match argument", [value, Typed(node=tast.Constant(value=int(position)))]:
-            return classes.match_argument(context, span, value, position)
         case "as record", [value]:
             return classes.as_record(context, value)
         case "of record", [value, known]:

@@ -182,6 +182,12 @@ class Lookup:
                 )
             case Builtin(name="type test", arguments=(value, types)):
                 return self.type_test(node.span, self.value(value), types)
+            case Builtin(name="match argument", arguments=(value, ast.Literal(symbol=int(n)), of)):
+                names = cls.match_args if (cls := _class_named(self.value(of))) else []
+                if n >= len(names):
+                    title = f"{of.span.quoted()} has no field at this position"
+                    return refused(node.span, title, "name it, as in `case Point(x=0):`")
+                return ast.Attribute(node.span, self.value(value), names[n])
             case ast.Comprehension():
                 return self._comprehension(node)
             case ast.Walrus():

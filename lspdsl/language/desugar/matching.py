@@ -111,7 +111,10 @@ def _test(pattern: ast.Node, value: ast.Node, scope: Scope) -> ast.Node:
                 part(each.value, ast.Attribute(span, value, each.name))
                 if isinstance(each, ast.Keyword)
                 else part(
-                    each, value if is_whole else call("match argument", value, ast.Literal(span, n))
+                    each,
+                    value
+                    if is_whole
+                    else call("match argument", value, ast.Literal(span, n), pattern.name),
                 )
                 for n, each in enumerate(pattern.arguments)
             )

@@ -163,6 +163,10 @@ class Class:
             self.base and self.base.variables.get(variable),
         )
 
+    @property
+    def match_args(self) -> list[str]:
+        return self.positional or (self.base.match_args if self.base else [])
+
     def stored_as(self, name: str) -> str:
         """The attribute that a store or a `del` changes."""
         return name + CACHED if name + CACHED in self.attributes else name

@@ -104,6 +104,7 @@ probed path: {any: table.probed_path, keeps: 0}
 any hash: {any: table.hash_of}
 bounded deque: {any: deques.bounded}
 index of: {any: objects.index_of, keeps: 0}
+matched item: {any: dicts.matched, keeps: 0}
 other items: {any: dicts.others, is: dict}
 argument count: {any: exceptions.has_arguments}
 only keywords: {any: dicts.only_keywords}

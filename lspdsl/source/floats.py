@@ -42,7 +42,9 @@ def with_floats(run: Run, value: Any, outer: tuple[int, ...] = ()) -> Any:
         case deque():
             return deque(each(value), value.maxlen)
         case BaseException():
-            return BaseException.__new__(type(value), *each(value.args))
+            twin = BaseException.__new__(type(value), *each(value.args))
+            vars(twin).update(vars(value))
+            return twin
         case dict():
             made = copy(value)
             made.clear()

@@ -11,7 +11,7 @@ from lspdsl.core.symbols import TRUE, Member
 from lspdsl.core.types import MINUS, OVER, PLUS, SCALED
 from lspdsl.language.syntax import ast
 from lspdsl.source.built_ins import BuiltIn, classes_of
-from lspdsl.source.values import Record, Symbols, are_equal, digits_of, snapshot
+from lspdsl.source.values import Record, Symbols, are_equal, digits_of, is_own, snapshot
 
 # How the library's members of `Int` and `Ratio` make a number.
 NUMBER_MAKERS: dict[Member, Callable[..., Any]] = {
@@ -91,10 +91,10 @@ class Matcher:
             if is_python and isinstance(value, int | str):
                 return False
             items: Any = _digits_of(value) if type(value) is int else value
-            if not isinstance(items, _INDEXED):
+            if is_own(items) or not isinstance(items, _INDEXED):
                 if not isinstance(items, Sequence):
                     return False
-                items = list(items) if star else items
+                items = list(items) if star or is_own(items) else items
             end = len(items) - len(after)
             if (end < start if star else end != start) or not _all_fit(before, items, found):
                 return False
@@ -117,8 +117,9 @@ class Matcher:
                 return self._test(entry.value)(rest, found)
             key, pattern = ast.items_of(entry)
             fixed = _fixed(key, found)
-            if fixed not in rest or not self._test(pattern)(rest.pop(fixed), found):
+            if fixed not in rest or not self._test(pattern)(value.get(fixed), found):
                 return False
+            del rest[fixed]
         return True
 
     def _fits_class(self, node: ast.Call, value: Any, found: Match) -> bool:

@@ -105,6 +105,12 @@ class deque:
     def reverse(self):
         self.held = FromList(Reverse(self.held))
 
+    def insert(self, i, item):
+        if len(self) == self.maxlen:
+            raise IndexError("deque already at its maximum size")
+        items = [*self]
+        self.held = FromList(items[:i] + [item] + items[i:])
+
     def remove(self, item):
         self.held = Delete(self.held, self.index(item))
 

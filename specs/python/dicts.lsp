@@ -72,6 +72,10 @@ def pop_last(d, last=true):
 def cleared(d):
     return Empty()
 
+# A pattern asks an object by its `get`.
+def matched(d, key):
+    return d.get(key) if isinstance(d, Object) else d[key]
+
 def updated(d, source):
     # CPython reads a dict directly, unless its class has its own `__iter__`.
     if isinstance(source, Object) and isinstance(source, dict) and not hasattr(source, "_own_iter_"):

@@ -290,6 +290,7 @@ OF_PROGRAMS |= {"lazy strict generator", "lazy own iter", "lazy functools.reduce
 OF_PROGRAMS |= {
     "lazy closing",
     "lazy until stop",
+    "matched item",
     "index of",
     "lazy .issuperset",
     "lazy .isdisjoint",

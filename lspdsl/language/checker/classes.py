@@ -23,6 +23,9 @@ from lspdsl.language.syntax import ast
 
 
 def fields(context: Context, value: Typed, purpose: str, as_names: bool) -> Typed:
+    each_kind = partial(fields, context, purpose=purpose, as_names=as_names)
+    if mixed := split(context, value.span, [value], each_kind):
+        return mixed
     span, cls = value.span, cast(ObjectType, value.type).cls
     names = (each.name.text for each in cls.fields or () if purpose not in each.is_not_in)
     if as_names:

@@ -59,9 +59,6 @@ def _test(pattern: ast.Node, value: ast.Node, scope: Scope) -> ast.Node:
         name = scope.temporary(inner.span)
         return Let(span, (assign(name, item),), _test(inner, name, scope))
 
-    def item(index: ast.Node) -> ast.Node:
-        return ast.Subscript(span, value, (index,))
-
     def is_a(*types: ast.Node) -> ast.Node:
         return call("type test", value, ast.Tuple(span, types))
 
@@ -85,15 +82,23 @@ def _test(pattern: ast.Node, value: ast.Node, scope: Scope) -> ast.Node:
             kinds = "list", "tuple", "deque", "range", "%sequence"
             tests = [is_a(*(ast.Name(span, each) for each in kinds))]
             tests.append(compared(call("len", value), ">=" if star < count else "==", size))
+            # An object is gone through by its `__iter__`.
+            items = scope.temporary(span)
+            is_built_in = ast.Unary(span, "not", is_a(ast.Name(span, "%object")))
+            is_plain = ast.Logic(span, "or", (is_a(ast.Name(span, "tuple")), is_built_in))
+            listed = ast.Conditional(span, is_plain, value, call("list", value))
+            inside: list[ast.Node] = [true]
             for n, each in enumerate(pattern.items):
                 index: ast.Node = ast.Literal(span, n if n <= star else n - count)
                 if isinstance(each, ast.Starred):
                     stop = ast.Literal(span, n + 1 - count) if n + 1 < count else None
                     bounds = (ast.Slice(span, index, stop, None),)
-                    tests.append(part(each.value, ast.Subscript(span, call("list", value), bounds)))
+                    inside.append(
+                        part(each.value, ast.Subscript(span, call("list", items), bounds))
+                    )
                 else:
-                    tests.append(part(each, item(index)))
-            return all_of(*tests)
+                    inside.append(part(each, ast.Subscript(span, items, (index,))))
+            return all_of(*tests, Let(span, (assign(items, listed),), all_of(*inside)))
         case ast.Dict():
             tests, keys = [is_a(ast.Name(span, "Mapping"))], list[ast.Node]()
             for each in pattern.items:
@@ -102,7 +107,8 @@ def _test(pattern: ast.Node, value: ast.Node, scope: Scope) -> ast.Node:
                     tests.append(part(each.value, others))
                 else:
                     key, inner = ast.items_of(each)
-                    tests += compared(key, "in", value), part(inner, item(key))
+                    item = call("matched item", value, key)
+                    tests += compared(key, "in", value), part(inner, item)
                     keys.append(key)
             return all_of(*tests)
         case ast.Call():

@@ -9,19 +9,22 @@ The container is a value, so either loop goes through it as it was at the start.
 `verify` show that the second one ends.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from lspdsl.core.symbols import NOTHING
-from lspdsl.core.types import LIBRARY_PREFIX, NAT, parts
+from lspdsl.core.types import LIBRARY_PREFIX, NAT, Type, parts
 from lspdsl.language import prelude
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.checker.builtins import call_builtin
-from lspdsl.language.checker.containers import is_array, view_of
+from lspdsl.language.checker.containers import is_array, is_table, view_of
 from lspdsl.language.checker.context import Context, opaque
-from lspdsl.language.checker.conversions import items_of
+from lspdsl.language.checker.conversions import coerce, items_of
 from lspdsl.language.checker.layout import holds_equality
 from lspdsl.language.checker.records import make_tuple
 from lspdsl.language.checker.truth import as_condition
+from lspdsl.language.desugar.nodes import Builtin
+from lspdsl.language.syntax import ast
 
 # The built-ins that list a container.
 _LISTINGS = "linked", ".values", ".items"
@@ -35,6 +38,17 @@ def with_cursors(context: Context, block: tast.Block) -> None:
             with_cursors(context, getattr(inner, "conversions", []))
         if isinstance(node, tast.For) and not context.in_assertion and _may_stop(node.body):
             _step_through(context, node, block)
+
+
+def started_again(context: Context, goes_on: ast.Node, carried: Mapping[str, Type]) -> tast.Block:
+    """A dict that is widened for a loop is a new table, in which the old cursor has no place."""
+    match goes_on:
+        case Builtin(name="loop goes on", arguments=(ast.Name() as table, ast.Name(text=name))) if (
+            is_table(carried.get(table.text, NOTHING))
+        ):
+            start = context.value(Builtin(goes_on.span, "loop start", (table,)))
+            return [tast.Assign(start.span, (name,), (coerce(context, start, carried[name]).node,))]
+    return []
 
 
 def _may_stop(body: tast.Block) -> bool:

@@ -22,7 +22,7 @@ from lspdsl.errors import Span, SpecError, plural
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import decisions, terms
 from lspdsl.language.analysis.terms import Facts, Term
-from lspdsl.language.checker import bindings, conditions, expressions, loops, raising
+from lspdsl.language.checker import bindings, conditions, cursors, expressions, loops, raising
 from lspdsl.language.checker.annotations import ClosureTooLargeError, TooLargeError
 from lspdsl.language.checker.branching import as_if, shown_by, tail_branches
 from lspdsl.language.checker.calls import as_one
@@ -479,6 +479,9 @@ class BodyChecker:
         for exit_ in Exit(entry, into), *jumps.continues:
             for name, type_ in carried.items():
                 convert_at(context, exit_, name, type_, node.span)
+        if isinstance(node, ast.While) and into[before:]:
+            with context.within(head):
+                into += cursors.started_again(context, node.condition, carried)
         snapshot = cast(tast.Expression, items and items.node)
         if items and into[before:]:
             # The list is of the names as they were before those conversions.

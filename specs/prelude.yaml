@@ -105,6 +105,7 @@ any hash: {any: table.hash_of}
 bounded deque: {any: deques.bounded}
 index of: {any: objects.index_of, keeps: 0}
 matched item: {any: dicts.matched, keeps: 0}
+wrong format: {any: formats.wrong_format}
 other items: {any: dicts.others, is: dict}
 argument count: {any: exceptions.has_arguments}
 only keywords: {any: dicts.only_keywords}
@@ -158,6 +159,7 @@ lazy strict generator: {any: iterators.strictly_stepping, keeps: 0}
 lazy returning: {any: iterators.returning, keeps: 0}
 returned: {any: iterators.returned, keeps: 0}
 lazy until stop: {any: iterators.until_stop, keeps: 0}
+lazy .elements: {any: iterators.elements, keeps: 0}
 lazy closing: {any: iterators.closing, keeps: 0}
 lazy .issuperset: {set: iterators.has_all, Iterator: iterators.has_all}
 lazy .isdisjoint: {set: iterators.has_none, Iterator: iterators.has_none}

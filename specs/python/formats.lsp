@@ -207,3 +207,6 @@ def padded(value, precision, width, fill, side_of_a_number):
     return Aligned(plain(value, precision), width, fill, side)
 
 example Grouped("-1234.5", ',', 3, 10) == "-001,234.5"
+
+def wrong_format(value, code):
+    raise ValueError(f"Unknown format code '{code}' for object of type '{type(value).__name__}'")

@@ -17,7 +17,18 @@ def returned(iterator):
     match iterator:
         case Iterator(_, _, result): return result()
 
-# `step` gives a list of the next element, or an empty one. It is not asked again after that.
+# `step` gives a list of the next element, or an empty one.
+def asking(step):
+    held = []
+
+    def advance():
+        nonlocal held
+        held = step()
+        return not isEmpty(held)
+
+    return Iterator(advance, lambda: read(held), lambda: None)
+
+# The same, but `step` is not asked again once it has given none.
 def stepping(step):
     held, is_over = [], false
 
@@ -119,7 +130,7 @@ def _by_next(source):
         except StopIteration:
             return []
 
-    return stepping(step)
+    return asking(step)
 
 def _by_position(items):
     position = 0
@@ -161,9 +172,12 @@ def values(d):
 def pairs(d):
     return mapped(lambda key: (key, d[key]), d)
 
+def elements(counter):
+    return flattened(mapped(lambda key: [key] * counter[key], counter))
+
 def mapped(function, items):
     source = over(items)
-    return stepping(lambda: [function(current(source))] if moves_on(source) else [])
+    return asking(lambda: [function(current(source))] if moves_on(source) else [])
 
 def filtered(test, items):
     source = over(items)
@@ -174,7 +188,7 @@ def filtered(test, items):
                 return [item]
         return []
 
-    return stepping(step)
+    return asking(step)
 
 def until(function, sentinel):
     while (item := function()) != sentinel:
@@ -228,7 +242,7 @@ def numbered(items, start=0):
         start += 1
         return [(start - 1, current(source))]
 
-    return stepping(step)
+    return asking(step)
 
 def zipped(xs, ys, strict=false, before=1):
     first, second = over(xs), over(ys)

@@ -2,14 +2,15 @@
 # keys in the order of their insertion.
 import digits, divide, infinity, int, list, numbers, ratio, trie, trie_writes
 
-# Each insertion has a serial number, which tells a key that was removed from one put in again.
+# An insertion is a key, its path and a serial number, which tells a key that was removed from one
+# put in again. It is a tuple, so that a cursor can widen with its dict.
+type Path = List[Step]
 enum Entry[K, V] = Entry(V, Nat, K)
-enum Insertion[K] = Insertion(K, List[Step], Nat)
 
 # The entries; the insertions, latest first; how many keys and insertions there are; how many removals
 # have left their insertion behind; and the insertions before all those, earliest first. The two
 # lists make a deque, so that a loop can start at once and `popitem` finds either end.
-enum Table[K, V] = Table(Trie[Entry[K, V]], List[Insertion[K]], Nat, Nat, Nat, List[Insertion[K]])
+enum Table[K, V] = Table(Trie[Entry[K, V]], List[(K, Path, Nat)], Nat, Nat, Nat, List[(K, Path, Nat)])
 
 # Equal keys have one path, whatever their types. No others have it, unless they define `__eq__`.
 def path_of(key) -> List[Step]:
@@ -176,7 +177,7 @@ task Store[K, V](table: Table[K, V], key: K, path: List[Step], value: V) -> Tabl
                     return Table(trie, order, size, insertions, removals, earliest)
                 case []:
                     trie, _ = Put(trie, path, [Entry(value, insertions, key)])
-                    order = [Insertion(key, path, insertions), *order]
+                    order = [(key, path, insertions), *order]
                     table = Table(trie, order, Increment(size), Increment(insertions), removals, earliest)
                     return _Turned(table, insertions, size)
 
@@ -200,7 +201,7 @@ task Remove[K, V](table: Table[K, V], path: List[Step]) -> (Table[K, V], List[En
             match old, earliest:
                 case [], _:
                     return table, old
-                case [Entry(_, gone, _), *_], [Insertion(_, _, first), *later] if gone == first:
+                case [Entry(_, gone, _), *_], [(_, _, first), *later] if gone == first:
                     earliest = later if isEmpty(removals) else _FromStanding(trie, later)
                 case _:
                     removals = Increment(removals)
@@ -217,12 +218,12 @@ task _Shared[T](order: List[T], ahead: List[T], passed: List[T]) -> (List[T], Li
         case [_, _, *ahead]: return _Shared(leftShift(order), ahead, [read(order), *passed])
         case _: return Reverse(passed), Reverse(order)
 
-task _Standing[K, V](trie: Trie[Entry[K, V]], order: List[Insertion[K]]) -> List[Insertion[K]]:
+task _Standing[K, V](trie: Trie[Entry[K, V]], order: List[(K, Path, Nat)]) -> List[(K, Path, Nat)]:
     return [insertion for insertion in order if _Stands(trie, insertion)]
 
-task _Stands[K, V](trie: Trie[Entry[K, V]], insertion: Insertion[K]) -> Bool:
+task _Stands[K, V](trie: Trie[Entry[K, V]], insertion: (K, Path, Nat)) -> Bool:
     match insertion:
-        case Insertion(_, path, serial):
+        case (_, path, serial):
             match Find(trie, path):
                 case [Entry(_, standing, _), *_]: return standing == serial
                 case []: return false
@@ -238,18 +239,18 @@ task KeyAtEnd[K, V](table: Table[K, V], is_last: Bool) -> (Table[K, V], K):
             key = KeyOf(read(order if is_last else earliest))
             return Table(trie, order, size, insertions, removals, earliest), key
 
-task KeyOf[K](insertion: Insertion[K]) -> K:
+task KeyOf[K](insertion: (K, Path, Nat)) -> K:
     match insertion:
-        case Insertion(key, _, _): return key
+        case (key, _, _): return key
 
-task FromStart[K, V](table: Table[K, V]) -> (List[Insertion[K]], List[Insertion[K]]):
+task FromStart[K, V](table: Table[K, V]) -> (List[(K, Path, Nat)], List[(K, Path, Nat)]):
     match table:
         case Table(_, order, _, _, _, earliest): return Onward(table, earliest, order)
 
 # `near` from its first insertion that stands, or else `far` from its far end; and what is left.
 task Onward[K, V](
-    table: Table[K, V], near: List[Insertion[K]], far: List[Insertion[K]]
-) -> (List[Insertion[K]], List[Insertion[K]]):
+    table: Table[K, V], near: List[(K, Path, Nat)], far: List[(K, Path, Nat)]
+) -> (List[(K, Path, Nat)], List[(K, Path, Nat)]):
     match table:
         case Table(trie, _, _, _, removals, _):
             near = near if isEmpty(removals) else _FromStanding(trie, near)
@@ -257,11 +258,11 @@ task Onward[K, V](
                 return Reverse(far) if isEmpty(removals) else _FromStanding(trie, Reverse(far)), near
             return near, far
 
-task _FromStanding[K, V](trie: Trie[Entry[K, V]], order: List[Insertion[K]]) -> List[Insertion[K]]:
+task _FromStanding[K, V](trie: Trie[Entry[K, V]], order: List[(K, Path, Nat)]) -> List[(K, Path, Nat)]:
     return order if isEmpty(order) or _Stands(trie, read(order)) else _FromStanding(trie, leftShift(order))
 
 # All the insertions that stand, latest first, in two parts.
-task _Order[K, V](table: Table[K, V]) -> List[List[Insertion[K]]]:
+task _Order[K, V](table: Table[K, V]) -> List[List[(K, Path, Nat)]]:
     match table:
         case Table(_, order, _, _, [], earliest): return [order, Reverse(earliest)]
         case Table(trie, order, _, _, _, earliest): return [_Standing(trie, order + Reverse(earliest))]
@@ -278,7 +279,7 @@ task Items[K, V](table: Table[K, V]) -> List[(K, V)]:
     for part in _Order(table):
         for insertion in part:
             match insertion:
-                case Insertion(key, path, _): items = [(key, Value(Entries(table, path))), *items]
+                case (key, path, _): items = [(key, Value(Entries(table, path))), *items]
     return items
 
 example Keys(Store(Store(Empty(), 'b', [1], 0), 'a', [0], 0)) == "ba"

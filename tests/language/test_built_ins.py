@@ -290,6 +290,8 @@ OF_PROGRAMS |= {"lazy strict generator", "lazy own iter", "lazy functools.reduce
 OF_PROGRAMS |= {
     "lazy closing",
     "lazy until stop",
+    "wrong format",
+    "lazy .elements",
     "matched item",
     "index of",
     "lazy .issuperset",

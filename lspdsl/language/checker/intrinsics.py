@@ -48,7 +48,8 @@ from lspdsl.language.checker.misuse import MisuseError
 from lspdsl.language.checker.range_test import narrow, retyped
 from lspdsl.language.checker.records import after, none_of, shared
 from lspdsl.language.checker.subtyping import counter, is_counter, number_rank
-from lspdsl.language.checker.unions import is_tagged
+from lspdsl.language.checker.unions import is_tagged, kind_of
+from lspdsl.language.desugar.python_names import CATCH_A_VALUE_ERROR
 from lspdsl.language.syntax import ast
 
 
@@ -95,7 +96,9 @@ def call(
             return retyped(listed, ListType(element_type(listed.type), "")) if is_text else listed
         case "lazy iter", [items]:
             return subscripts.lazy_iterator(context, not_none(context, items))
-        case "whole", [number]:
+        case "whole", [number, _] if _has_the_wrong_format(context, number):
+            return call_builtin(context, span, "wrong format", arguments)
+        case "whole", [number, *_]:
             return _whole(context, number)
         case "at least zero", [number] if number_rank(narrow(context, number).type) == 0:
             return _whole(context, number)
@@ -138,6 +141,12 @@ def call(
         case _, [old, operand] if name.endswith("=") and "]" not in name:
             return _updated(context, span, name[:-1], old, operand)
     return call_builtin(context, span, name, arguments, keywords)
+
+
+def _has_the_wrong_format(context: Context, value: Typed) -> bool:
+    """Whether a handler may be waiting for the `ValueError` of `f"{0.5:d}"`."""
+    catches = not context.program.desugarer.caught.isdisjoint(CATCH_A_VALUE_ERROR)
+    return catches and kind_of(value.type) in ("float", "str")
 
 
 def _whole(context: Context, number: Typed) -> Typed:

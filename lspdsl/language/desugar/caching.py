@@ -43,7 +43,9 @@ def memo_of(function: Function) -> ast.Name:
     return ast.Name(function.span, name.replace(".", "_"))
 
 
-def with_cache(node: ast.Task, name: ast.Name, memo: ast.Name, size: int) -> ast.Block:
+def with_cache(
+    node: ast.Task, name: ast.Name, memo: ast.Name, size: int
+) -> tuple[ast.Def, ast.Def]:
     """Two local `def`s: the body, and under `name` the one that asks `memo`."""
     span = node.name.span
     inner, answer = (ast.Name(span, f"{node.name.text}%{part}") for part in ("body", "answer"))
@@ -87,3 +89,9 @@ def with_cache(node: ast.Task, name: ast.Name, memo: ast.Name, size: int) -> ast
             decorators,
         ),
     )
+
+
+def keeping(asking: ast.Def, memo: ast.Name) -> ast.Def:
+    """Each round of a loop makes a function with its own cache, which it keeps as a default."""
+    own = ast.Parameter(memo.span, memo, None, memo, is_keyword_only=True)
+    return replace(asking, parameters=(*asking.parameters, own))

@@ -104,13 +104,13 @@ def _laid_out(span: Span, value: ast.Node, layout: _Layout) -> ast.Node:
         return step("padded", value, precision, width, layout.fill, side)
     if kind in _BASES:
         prefix = ast.Text(span, f"0{kind}" if layout.has_prefix else "")
-        text = step("in base", step("whole", value), _BASES[kind], prefix)
+        text = step("in base", step("whole", value, layout.kind), _BASES[kind], prefix)
     elif kind in _DECIMALS:
         value = ast.Binary(span, "*", value, ast.Literal(span, 100)) if kind == "%" else value
         text = step(_DECIMALS[kind], value, precision or 6)
         text = ast.Binary(span, "+", text, ast.Text(span, "%")) if kind == "%" else text
     elif kind in ("d", "n"):
-        text = step("str", step("whole", value))
+        text = step("str", step("whole", value, kind))
     elif kind == "c":
         text = step("character", value)
     else:

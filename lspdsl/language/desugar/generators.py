@@ -20,11 +20,11 @@ from lspdsl.errors import Span
 from lspdsl.language.desugar import iteration, laziness
 from lspdsl.language.desugar.exceptions import RAISED, Guarded, Leave, guarded, is_label, outlined
 from lspdsl.language.desugar.nodes import Builtin, Let, assign, label, when
+from lspdsl.language.desugar.python_names import CATCH_A_VALUE_ERROR
 from lspdsl.language.desugar.scopes import INNER_SCOPES, Declarations, Scope
 from lspdsl.language.syntax import ast
 
 _OVER, _RUNNING = "Over", "Running"
-_CATCH_A_VALUE_ERROR = "ValueError", "Exception", "BaseException"
 
 
 def yields(*nodes: ast.Node) -> bool:
@@ -37,7 +37,7 @@ def rewritten(scope: Scope, body: ast.Block, program: Declarations) -> ast.Block
     can_tell = not program.caught.isdisjoint(["StopIteration", "RuntimeError"])
     maker = "strict generator" if can_tell and not scope.function.module.is_library else "generator"
     makers = [f"lazy {maker}"]
-    if not (scope.function.module.is_library or program.caught.isdisjoint(_CATCH_A_VALUE_ERROR)):
+    if not (scope.function.module.is_library or program.caught.isdisjoint(CATCH_A_VALUE_ERROR)):
         makers.append("lazy closing")
     cannot_resume = not (program.catches or scope.function.module.is_library)
     return _Machine(scope, program.findings.live, cannot_resume).body(body, makers)

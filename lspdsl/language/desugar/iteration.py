@@ -107,7 +107,7 @@ def _binds_in_any_order(pair: ast.Tuple) -> bool:
 
 def _through(node: ast.For, fresh: Fresh, live: set[Span]) -> Iterator[ast.Node]:
     inside = list(ast.walk(*node.body))
-    changed = {*changed_names(inside)}
+    changed = {*changed_names([node, *inside])}
     rebound = {name.text for each in (node, *inside) for name in ast.bound_by(each)}
     updated = {
         n.text for each in inside if isinstance(each, ast.Update) for n in ast.bound_by(each)

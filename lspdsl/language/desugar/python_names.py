@@ -20,6 +20,7 @@ CONSTANTS: dict[str, str | int | float] = {
     **{f"string.{name}": getattr(string, name) for name in _ALPHABETS},
     **{f"string.{name}": text for name, text in vars(string).items() if name.startswith("ascii")},
 }
+CATCH_A_VALUE_ERROR = "ValueError", "Exception", "BaseException"
 _IRRATIONAL = {
     *("sqrt", "cbrt", "exp", "log", "log2", "log10", "hypot", "dist", "gamma"),
     *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "erf"),

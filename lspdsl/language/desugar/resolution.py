@@ -482,13 +482,18 @@ def _body_of(function: Function) -> ast.Block:
     return (node,)
 
 
-def _with_caches(block: ast.Block) -> Iterator[ast.Node]:
+def _with_caches(block: ast.Block, is_in_loop: bool = False) -> Iterator[ast.Node]:
     for node in block:
         if isinstance(node, ast.Def) and (size := caching.cache_size(node)) is not None:
             memo = ast.Name(node.name.span, f"{node.name.text}%memo")
             yield assign(memo, ast.Dict(memo.span, ()))
-            yield from caching.with_cache(node, node.name, memo, size)
+            body, asking = caching.with_cache(node, node.name, memo, size)
+            yield from (body, caching.keeping(asking, memo) if is_in_loop else asking)
         elif isinstance(node, ast.Named):
             yield node
         else:
-            yield ast.with_blocks(node, lambda _, inner: tuple(_with_caches(inner)))
+            yield _with_caches_inside(node, is_in_loop or isinstance(node, ast.For | ast.While))
+
+
+def _with_caches_inside(node: ast.Node, is_in_loop: bool) -> ast.Node:
+    return ast.with_blocks(node, lambda _, inner: tuple(_with_caches(inner, is_in_loop)))

@@ -79,6 +79,8 @@ _INFINITY = re.compile(r"(math\.|[-+])?(inf|infinity|isinf|isfinite)", re.IGNORE
 _TAGGED = {"bool", "int", "float", "str", "list", "tuple", "dict", "set"}
 
 MAX_TYPE_PARTS = 50
+# A function's type includes all that it captures, so each stage of a lazy pipeline adds parts.
+MAX_CLOSURE_PARTS = 400
 _LONGEST_ALIAS_CHAIN = 100
 
 
@@ -102,9 +104,8 @@ def limit_passed(type_: Type) -> int | None:
     found, most = [type_], MAX_TYPE_PARTS
     for each in found:
         found += () if isinstance(each, ObjectType) else parts(each)
-        # A function's type includes all that it captures, and so does an iterator's.
         if isinstance(each, Variant) and each.view == CLOSURE:
-            most = 2 * MAX_TYPE_PARTS
+            most = MAX_CLOSURE_PARTS
         if len(found) > most:
             return most
     return None

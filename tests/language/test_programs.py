@@ -1,8 +1,10 @@
 """Whole programs give what CPython gives. Of each in `programs/`, `main` is called."""
 
+import gc
 import math
 import re
 import sys
+import weakref
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -146,6 +148,15 @@ def test_it_agrees_with_cpython(name, tmp_path, monkeypatch):
     # `build` and `verify` compare with the source interpreter, which may only decline to answer.
     with suppress(Undecided):
         assert Oracle(program.modules.values()).outcome(task, [], []).value == "".join(answer)
+
+
+def test_a_checked_program_is_freed(tmp_path):
+    """The language server checks one for each keystroke."""
+    (path := tmp_path / "bank.py").write_text(BANK)
+    modules = [weakref.ref(each) for each in check_program(path).modules.values()]
+    gc.collect()
+    assert modules
+    assert not any(each() for each in modules)
 
 
 def test_infinity_comes_in_and_goes_out(tmp_path):

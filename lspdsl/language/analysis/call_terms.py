@@ -1,6 +1,7 @@
 """The terms for what calls answer. The checker and lowering must agree on them."""
 
 from collections.abc import Sequence
+from weakref import ref
 
 from lspdsl.language import typed_ast as tast
 from lspdsl.language.analysis import terms
@@ -19,7 +20,7 @@ def call_terms(call: tast.Call, arguments: Sequence[Term]) -> tuple[Term, ...]:
     return tuple(
         terms.apply("lookup", *arguments, detail=(task.table, index))
         if task.table
-        else terms.answer((task, index), arguments, type_)
+        else terms.answer((ref(task), index), arguments, type_)
         for index, type_ in enumerate(call.results)
     )
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, ref
 
 from lspdsl.core.symbols import FALSE, TRUE, Symbol, SymbolSet, truth
 from lspdsl.core.types import Type
@@ -38,6 +38,7 @@ class Term:
 # Terms that are true wherever a place in a task is reached.
 Facts = tuple[Term, ...]
 
+# Keys refer weakly to terms, types and tasks. Those lead to the value, which could never be freed.
 _interned: WeakValueDictionary[Hashable, Term] = WeakValueDictionary()
 
 
@@ -50,7 +51,7 @@ def unknown(type_: Type) -> Term:
 
 def answer(question: Hashable, operands: Sequence[Term], type_: Type) -> Term:
     """An unknown that is the same whenever the same question is asked of the same values."""
-    return _interned.setdefault((question, tuple(operands), type_), unknown(type_))
+    return _interned.setdefault((question, ref(type_), *map(ref, operands)), unknown(type_))
 
 
 def constant(symbol: Symbol) -> Term:
@@ -73,7 +74,7 @@ def apply(name: str, *operands: Term, detail: Hashable = None) -> Term:
         value = function_of(term)(*(operand.detail for operand in operands))
         if value is not None:
             return constant(value)
-    return _interned.setdefault((name, operands, detail), term)
+    return _interned.setdefault((name, detail, *map(ref, operands)), term)
 
 
 def member_of(term: Term, symbols: SymbolSet) -> Term:

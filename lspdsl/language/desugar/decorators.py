@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from lspdsl.errors import Span
 from lspdsl.language.desugar import caching
 from lspdsl.language.desugar.nodes import Builtin, Role
-from lspdsl.language.modules import Module
+from lspdsl.language.modules import Module, per_module
 from lspdsl.language.names import find, unaliased
 from lspdsl.language.syntax import ast
 
@@ -37,7 +36,7 @@ def active_decorators(module: Module, node: ast.Node) -> list[ast.Node]:
     return [_with_attributes(node.span), *written] if node in _given_attributes(module) else written
 
 
-@lru_cache(maxsize=256)
+@per_module
 def _given_attributes(module: Module) -> set[ast.Node]:
     """The functions of the file that it stores an attribute in, as in `fib.calls = 0`."""
     statements = [each for each in module.declarations if not isinstance(each, ast.Named)]

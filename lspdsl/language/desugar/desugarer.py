@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import cast
 
 from lspdsl.errors import Diagnostic, Source, Span, SpecError
@@ -30,7 +29,7 @@ from lspdsl.language.desugar.representation import choose_representations
 from lspdsl.language.desugar.resolution import Resolver
 from lspdsl.language.desugar.scopes import module_variable
 from lspdsl.language.desugar.unbound import guard_unbound_names
-from lspdsl.language.modules import Module
+from lspdsl.language.modules import Module, per_module
 from lspdsl.language.names import Declared, Kind, find, is_class
 from lspdsl.language.syntax import ast
 
@@ -302,7 +301,7 @@ def _is_last(module: Module, node: ast.Def) -> bool:
     return node not in module.declarations or bool(found and found.node is node)
 
 
-@lru_cache(maxsize=256)
+@per_module
 def _definitions(module: Module) -> Counter[str]:
     named = (each for each in module.declarations if isinstance(each, ast.Named))
     return Counter(each.name.text for each in named)

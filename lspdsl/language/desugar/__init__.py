@@ -3,7 +3,8 @@
 The passes, in the order that `desugarer` runs them:
 
 resolution       gives each name its meaning (`meanings`, `lookup`), and rewrites the calls that are
-                 not plain ones (`idioms`, `higher_order`, `formatting`, `caching`, `laziness`)
+                 not plain ones (`built_in_calls`, `idioms`, `higher_order`, `formatting`,
+                 `caching`, `laziness`)
 captures         lifts inner functions, and puts the variables that they share in cells
 normalisation    fixes the order of evaluation (`hoisting`), and simplifies loops (`iteration`)
 ownership        finds the variables whose containers need no cell

@@ -9,6 +9,7 @@ others are rewritten here into the library's iterators, which are closures with 
 from collections.abc import Iterable
 from dataclasses import replace
 
+from lspdsl.errors import Span
 from lspdsl.language.desugar.nodes import Apply, Builtin, Closure, Invoke, assign, refused, when
 from lspdsl.language.syntax import ast
 
@@ -142,3 +143,16 @@ def is_iterator(node: ast.Node) -> bool:
 
 def _is_a_stream(call: Builtin) -> bool:
     return bool(call.entry and call.entry.view == "Iterator")
+
+
+class Kept(set[Span]):
+    """The places at which an iterator has to be as lazy as Python's."""
+
+    def may_stop_early(self, *operands: ast.Node) -> None:
+        """Python may not draw all their items, so a later one must not get to raise."""
+        self.update(each.span for each in operands if may_raise(each))
+
+    def keep_operands(self, call: ast.Node, operands: tuple[ast.Node, ...]) -> None:
+        """An iterator that is kept keeps those that it draws on."""
+        if call.span in self:
+            self.update(each.span for each in operands)

@@ -3,11 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import cast
 
 from lspdsl.core.actions import DMS_ARITY
-from lspdsl.errors import Span, SpecError, did_you_mean
+from lspdsl.errors import Span, SpecError
 from lspdsl.language import prelude
 from lspdsl.language.desugar import (
     caching,
@@ -18,11 +17,13 @@ from lspdsl.language.desugar import (
     laziness,
     python_names,
 )
+from lspdsl.language.desugar.built_in_calls import NAMED, SPECIAL, BuiltInCalls, by_kind
 from lspdsl.language.desugar.idioms import VIEWS
 from lspdsl.language.desugar.iteration import is_range
 from lspdsl.language.desugar.meanings import Meanings, split
 from lspdsl.language.desugar.nodes import (
     INHERITED,
+    LITERALS,
     PYTHON_TYPES,
     Apply,
     Builtin,
@@ -31,7 +32,7 @@ from lspdsl.language.desugar.nodes import (
     Closure,
     Function,
     Invoke,
-    Let,
+    after,
     assign,
     by_position,
     refused,
@@ -50,10 +51,6 @@ _COMMON_WORDS = "count", "cycle", "merge", "partial", "repeat"
 _PRECEDENCE: list[list[Kind]] = [["variable", "constant", "member", "class", "type"], ["task"]]
 _WITH_METHODS = "str", "list", "dict", "set"
 _FIXED = ("None", "inf", "new exception")
-_NAMED = ast.Keyword, ast.DoubleStarred
-# The special methods of built-in values that a built-in function calls.
-_SPECIAL = {"__next__": "next", "__len__": "len", "__contains__": "operator.contains"}
-_LITERALS = ast.Literal, ast.Text, ast.Decimal
 
 
 class Lookup:
@@ -61,17 +58,12 @@ class Lookup:
         self._program, self.scope = program, scope
         # The functions whose bodies are still to be resolved, each with the scope around it.
         self.pending = deque[tuple[Function, Scope]]()
-        # The places at which an iterator has to be as lazy as Python's.
-        self.kept = set[Span]()
-        self._maps = set[Span]()
+        self.kept = laziness.Kept()
+        self._built_ins = BuiltInCalls(program, self)
 
     @property
     def _names(self) -> Meanings:
         return Meanings(self._program, self.scope)
-
-    @property
-    def _stops(self) -> bool:
-        return self._program.stops_maps and not self.scope.function.module.is_library
 
     def define(self, function: Function) -> ast.Block:
         """Gives the statements that evaluate its defaults, which Python does once."""
@@ -96,7 +88,7 @@ class Lookup:
                 return all(map(self._is_fixed, value.items))
             case Builtin():
                 return value.name in _FIXED and not value.arguments[1:]
-        return isinstance(value, (*_LITERALS, ast.Invalid))
+        return isinstance(value, (*LITERALS, ast.Invalid))
 
     def target(self, node: ast.Node) -> ast.Node:
         match node:
@@ -125,7 +117,7 @@ class Lookup:
         if is_kept or node.span in self._program.findings.live:
             self.kept.add(node.span)
         try:
-            resolved = self._value(node)
+            resolved = self.resolved(node)
         except SpecError as error:
             return ast.Invalid(node.span, error.diagnostics[0])
         if is_consumed and (cls := _class_named(resolved)) and cls.kind == "enum":
@@ -138,7 +130,8 @@ class Lookup:
             return resolved if is_consumed else replace(resolved, name=f"lazy view {resolved.name}")
         return laziness.of_call(resolved)
 
-    def _value(self, node: ast.Node) -> ast.Node:
+    def resolved(self, node: ast.Node) -> ast.Node:
+        """Unlike `value`, it raises a fault, and does not make an iterator lazy."""
         match node := _keywords_last(node):
             case ast.Name():
                 return self._name(node) or self._unknown(node)
@@ -147,10 +140,7 @@ class Lookup:
             case ast.Binary(operator="%") if (
                 template := self._names.template(node.left)
             ) is not None:
-                operand = self.value(node.right)
-                make = partial(formatting.percent, node.span, template, operand)
-                is_in_turn = formatting.is_an_f_string(node)
-                return self._holding(() if is_in_turn else ast.items_of(operand), make)
+                return self._built_ins.percent(node, template)
             case ast.MethodCall(method=ast.Attribute(value=callee, name=ast.CALL)):
                 return self._apply(node.span, self.value(callee), node.arguments)
             case ast.MethodCall(method=ast.Attribute(value=ast.Call(name=ast.Name(text="super")))):
@@ -166,20 +156,14 @@ class Lookup:
             case ast.Lambda() | ast.Def():
                 name = "lambda" if isinstance(node, ast.Lambda) else node.name.text
                 function = self.scope.inner(name, node)
-                return _after(self.define(function), Closure(node.span, function))
+                return after(self.define(function), Closure(node.span, function))
             case ast.Subscript():
                 return self._subscript(node)
             case ast.Comprehension(kind="generator") if laziness.leaks_its_variables(node):
                 written, items = laziness.as_function(node)
-                return self._value(higher_order.applied(written, [items]))
+                return self.resolved(higher_order.applied(written, [items]))
             case ast.Comprehension(kind="generator") if node.span in self.kept:
-                made = self._value(laziness.of_generator(node))
-                if node.span in self._maps:
-                    return Builtin(node.span, "lazy until stop", (made,)) if self._stops else made
-                # Unlike a `map`, a generator is over once it has raised.
-                return (
-                    Builtin(node.span, "lazy closing", (made,)) if self._program.catches else made
-                )
+                return self._built_ins.generator(node)
             case Builtin(name="type test", arguments=(value, types)):
                 return self.type_test(node.span, self.value(value), types)
             case Builtin(name="match argument", arguments=(value, ast.Literal(symbol=int(n)), of)):
@@ -195,14 +179,14 @@ class Lookup:
             case ast.Starred():
                 return replace(node, value=self.value(node.value, is_consumed=True))
             case ast.Dict() if spreads(node.items):
-                return self._value(idioms.merged(node))
+                return self.resolved(idioms.merged(node))
             case ast.Comparison():
                 return self._comparison(node)
             case ast.Interpolation():
                 return formatting.joined(node.span, list(map(self.value, node.parts)))
             case ast.Field():
                 layout = node.layout or ast.Text(node.span, node.format)
-                return self._formatted(node.span, node.value, node.conversion, layout)
+                return self._built_ins.formatted(node.span, node.value, node.conversion, layout)
             case ast.Yield() | ast.YieldFrom():
                 hint = "make it a statement, or write `result = yield from ...`"
                 return refused(node.span, "a `yield` cannot be part of an expression", hint)
@@ -210,7 +194,7 @@ class Lookup:
                 return Invoke(node.span, enum.cls.constructor, tuple(map(self.value, given)))
             case Builtin():
                 if laziness.is_iterator(node) or laziness.is_lazy(node):
-                    self._keep_operands(node, node.arguments)
+                    self.kept.keep_operands(node, node.arguments)
                 made = ast.with_children(node, lambda each: self.value(each, is_consumed=True))
                 return (
                     ast.with_children(made, laziness.of_call)
@@ -218,63 +202,6 @@ class Lookup:
                     else made
                 )
         return ast.with_children(node, self.value)
-
-    def may_stop_early(self, *operands: ast.Node) -> None:
-        """Python may not draw all their items, so a later one must not get to raise."""
-        self.kept.update(each.span for each in operands if laziness.may_raise(each))
-
-    def _keep_operands(self, call: ast.Node, operands: tuple[ast.Node, ...]) -> None:
-        """An iterator that is kept keeps those that it draws on."""
-        if call.span in self.kept:
-            self.kept.update(each.span for each in operands)
-
-    # Formats
-
-    def _holding(
-        self, values: Sequence[ast.Node], make: Callable[[formatting.Hold], ast.Node]
-    ) -> ast.Node:
-        if all(isinstance(each, (*_LITERALS, ast.Name)) for each in values):
-            return make(lambda value: value)
-        steps: list[ast.Node] = []
-        made = make(lambda value: self._named(value, steps))
-        return _after(tuple(steps), made)
-
-    def _formatted(
-        self, span: Span, written: ast.Node, conversion: str, layout: ast.Node
-    ) -> ast.Node:
-        parts: list[str | ast.Node] = []
-        for each in layout.parts if isinstance(layout, ast.Interpolation) else (layout,):
-            is_bare = isinstance(each, ast.Field) and not (each.conversion or each.format)
-            text = self._names.template(each := cast(ast.Field, each).value if is_bare else each)
-            parts.append(self.value(each) if text is None else text)
-        return self._field(span, self.value(written), conversion, parts)
-
-    def _field(
-        self, span: Span, value: ast.Node, conversion: str, parts: Sequence[str | ast.Node]
-    ) -> ast.Node:
-        if conversion or "__format__" not in self._program.member_names:
-            return formatting.field(span, value, conversion, parts)
-
-        def by_its_class(hold: formatting.Hold) -> ast.Node:
-            owner = hold(value)
-            tests = (
-                Builtin(span, "isinstance", (owner, ast.Text(span, "%object"))),
-                Builtin(span, "hasattr", (owner, ast.Text(span, "__format__"))),
-            )
-            texts = [
-                ast.Text(span, n) if isinstance(n, str) else Builtin(span, "str", (n,))
-                for n in parts
-            ]
-            own = Apply(
-                span, ast.Attribute(span, owner, "__format__"), (formatting.joined(span, texts),)
-            )
-            try:
-                other = formatting.field(span, owner, "", parts)
-            except SpecError as error:
-                other = ast.Invalid(span, error.diagnostics[0])
-            return ast.Conditional(span, ast.Logic(span, "and", tests), own, other)
-
-        return self._holding([value], by_its_class)
 
     # Names
 
@@ -348,7 +275,7 @@ class Lookup:
         )
 
     def _standing_for(self, function: ast.Node, written: ast.Lambda) -> ast.Node:
-        made = self._value(written)
+        made = self.resolved(written)
         if isinstance(made, Closure) and getattr(function, "text", "") in PYTHON_TYPES:
             made.function.stands_for = cast(ast.Name, function).text
         return made
@@ -357,7 +284,7 @@ class Lookup:
         """Of a built-in, as in `push = stack.append`."""
         held = ast.Name(span, "%owner")
         method = higher_order.of_any_arity(ast.Attribute(span, held, name))
-        binder = self._value(ast.Lambda(span, (ast.Parameter(span, held, None, None),), method))
+        binder = self.resolved(ast.Lambda(span, (ast.Parameter(span, held, None, None),), method))
         return Invoke(span, cast(Closure, binder).function, (owner,))
 
     def _attribute(self, span: Span, owner: ast.Node, name: str) -> ast.Node:
@@ -370,7 +297,7 @@ class Lookup:
                 return ast.Name(span, cls.variables[name])
             if name in cls.methods and cls.methods[name].role in ("method", "static"):
                 return Closure(span, cls.methods[name])
-        is_special = name in {"__getitem__", *(_SPECIAL.keys() - self._program.member_names)}
+        is_special = name in {"__getitem__", *(SPECIAL.keys() - self._program.member_names)}
         is_built_in = f".{name}" in prelude.names() or (
             is_special and not self.scope.function.module.is_library
         )
@@ -381,11 +308,11 @@ class Lookup:
         if span not in self._program.findings.bound_methods:
             return ast.Attribute(span, owner, name)
         steps: list[ast.Node] = []
-        held = self._named(owner, steps)
-        either = _by_kind(
+        held = self.scope.named(owner, steps)
+        either = by_kind(
             held, ast.Attribute(span, held, name), self._bound_method(span, held, name)
         )
-        return _after(tuple(steps), either)
+        return after(tuple(steps), either)
 
     def _subscript(self, node: ast.Subscript) -> ast.Node:
         owner = self.value(node.value)
@@ -407,7 +334,9 @@ class Lookup:
                 is_negated = node.operators[0] in ("!=", "is not", "not in")
                 return ast.Unary(node.span, "not", test) if is_negated else test
         is_searched = (False, *(operator.endswith("in") for operator in node.operators))
-        self.may_stop_early(*(n for n, its in zip(node.operands, is_searched, strict=True) if its))
+        self.kept.may_stop_early(
+            *(n for n, its in zip(node.operands, is_searched, strict=True) if its)
+        )
         operands = tuple(map(self.value, node.operands, is_searched))
         match operands:
             # Any number will do that equal values share.
@@ -493,7 +422,7 @@ class Lookup:
         if text in _CORE_CALLS:
             return replace(node, arguments=tuple(map(self.value, node.arguments)))
         if builtin := self._names.builtin_named(text):
-            return self._builtin(node, builtin)
+            return self._built_ins.function(node, builtin)
         if text == "object" and not node.arguments:
             return Invoke(
                 span, self._program.plain_class(self.scope.function.module).constructor, ()
@@ -557,22 +486,14 @@ class Lookup:
         call: Callable[[tuple[ast.Node, ...]], ast.Node],
     ) -> ast.Node:
         """Keywords move to their parameters, so their values are named in the order written."""
-        given = tuple(map(self._argument, arguments))
+        given = tuple(map(self.argument, arguments))
         keywords = [each.value for each in given if isinstance(each, ast.Keyword)]
-        are_simple = all(isinstance(each, (*_LITERALS, ast.Name, Closure)) for each in keywords)
+        are_simple = all(isinstance(each, (*LITERALS, ast.Name, Closure)) for each in keywords)
         if are_simple or not keywords[1:]:
             return call(given)
         steps: list[ast.Node] = []
-        made = call(tuple(self._named(each, steps) for each in given))
-        return _after(tuple(steps), made)
-
-    def _named(self, value: ast.Node, steps: list[ast.Node]) -> ast.Node:
-        if isinstance(value, ast.Keyword | ast.Starred | ast.DoubleStarred):
-            return replace(value, value=self._named(value.value, steps))
-        if isinstance(value, _LITERALS):
-            return value
-        steps.append(assign(name := self.scope.temporary(value.span), value))
-        return name
+        made = call(tuple(self.scope.named(each, steps) for each in given))
+        return after(tuple(steps), made)
 
     def _super(self, node: ast.MethodCall, is_read: bool = False) -> ast.Node:
         method, name = self.scope.function.root, node.method.name
@@ -598,104 +519,11 @@ class Lookup:
         given = () if inherited.role == "static" else (first,)
         return self._invoke(node.span, inherited, node.arguments, given)
 
-    def _builtin(self, node: ast.Call, name: str) -> ast.Node:
-        is_strict = name == "zip" and any(isinstance(n, ast.Keyword) for n in node.arguments)
-        if is_strict and self._program.catches:
-            # It raises only at its end, and a handler can see what was done before.
-            self.kept.add(node.span)
-        elif name == "zip":
-            self.may_stop_early(node)
-        elif name in ("next", "any", "all"):
-            # A generator that stands right here becomes a loop that stops.
-            self.may_stop_early(*(n for n in node.arguments[:1] if not laziness.is_generator(n)))
-        match name, node.arguments:
-            case "map" | "filter", arguments:
-                if self._stops:
-                    self.kept.add(node.span)
-                may_change = node.span in self.kept and any(
-                    map(self._names.is_variable, arguments[:1])
-                )
-                self._maps.add(node.span)
-                made = higher_order.mapped(node.span, name, arguments, may_change)
-                return self._value(replace(made, span=node.span))
-            case "isinstance", (value, types):
-                return self.type_test(node.span, self.value(value), types)
-            case "issubclass", (cls, types):
-                return self.type_test(node.span, self.value(cls), types, name)
-            case "format", (value, layout):
-                return self._formatted(node.span, value, "", layout)
-            case "format", (value,):
-                return self._formatted(node.span, value, "", ast.Text(node.span, ""))
-            case "zip" | "itertools.product", arguments if unfolded := higher_order.unfolded(
-                node.span, name, arguments
-            ):
-                return self._value(unfolded)
-            case (
-                "partial" | "operator.itemgetter" | "operator.attrgetter" | "operator.methodcaller",
-                arguments,
-            ):
-                return self._value(
-                    higher_order.as_lambda(node.span, name, arguments, self._names.is_built_in)
-                )
-            case "operator.call", (function, *arguments):
-                return self._value(higher_order.applied(function, arguments))
-            case _ if name in idioms.STATEMENTS:
-                function = idioms.as_function(node.span, name)
-                return self._value(higher_order.applied(function, node.arguments))
-            case "iter", (items,) if (
-                node.span in self.kept and "__next__" in self._program.member_names
-            ):
-                return Builtin(node.span, "lazy own iter", (self.value(items),))
-            case "hash", _ if self._names.is_in_a_hash:
-                name = "any hash"
-            case "cast", (_, value):
-                return self.value(value)
-        if name == "dict" and any(isinstance(n, _NAMED) for n in node.arguments):
-            return self._dict(node)
-        if name in ("len", "reversed"):
-            # Only as an iterator is a `map` refused here. A view of a dict is as good as its list.
-            self.kept.update(n.span for n in node.arguments if not _may_be_a_view(n))
-        call = Builtin(node.span, name, node.arguments)
-        if laziness.is_lazy(call):
-            self._keep_operands(node, node.arguments)
-        return idioms.rewritten(replace(call, arguments=self._arguments(call, 0)))
-
-    def _dict(self, call: ast.Call) -> ast.Node:
-        """`dict(a, k=v)` is `dict(a) | {"k": v}`, except that it reads `a` after `v` is made."""
-        named = idioms.as_display(call.span, [n for n in call.arguments if isinstance(n, _NAMED)])
-        given = [self.value(each) for each in call.arguments if not isinstance(each, _NAMED)]
-        if not given:
-            return self._value(named)
-        steps: list[ast.Node] = []
-        *first, others = (self._named(each, steps) for each in (*given, self._value(named)))
-        merged = ast.Binary(call.span, "|", Builtin(call.span, "dict", tuple(first)), others)
-        return _after(tuple(steps), merged)
-
-    def _arguments(self, call: Builtin, first: int) -> tuple[ast.Node, ...]:
-        consumes = call.name not in ("bool", "repr", "str", "deepcopy", "type", "callable")
-        return tuple(
-            self._argument(each, consumes and not call.keeps(position), call.name)
-            for position, each in enumerate(call.arguments[first:], first)
-        )
-
     def _method(
         self, span: Span, receiver: ast.Node, method: str, arguments: tuple[ast.Node, ...]
     ) -> ast.Node:
-        if (
-            method in ("format", "format_map")
-            and (text := self._names.template(receiver)) is not None
-        ):
-            given = tuple(map(self._argument, arguments))
-            given = (
-                given if method == "format" else tuple(ast.DoubleStarred(span, n) for n in given)
-            )
-            return self._holding(
-                given, partial(formatting.format_call, span, text, given, self._field)
-            )
-        is_special = method in _SPECIAL and method not in self._program.member_names
-        if is_special and not self.scope.function.module.is_library:
-            callee = ast.Name(span, _SPECIAL[method])
-            return self._builtin(ast.Call(span, callee, (receiver, *arguments)), callee.text)
+        if made := self._built_ins.method_as_written(span, receiver, method, arguments):
+            return made
         owner, name = self.value(receiver), f".{method}"
         if (cls := _class_named(owner)) and (function := cls.methods.get(method)):
             return self._invoke(span, function, arguments, [owner] * (function.role == "class"))
@@ -706,43 +534,13 @@ class Lookup:
         if method == "__hash__" and not self._names.is_in_a_hash:
             return refused(span, "a hash can be used only in `__hash__`", "compare with `==`")
         if method == "_replace" and method not in self._program.member_names:
-            return Builtin(span, "replace", (owner, *map(self._argument, arguments)))
+            return Builtin(span, "replace", (owner, *map(self.argument, arguments)))
         if method == "_make" and cls and cls.kind == "tuple":
             return self._apply(span, owner, [ast.Starred(each.span, each) for each in arguments])
         is_the_users = method in self._program.member_names
         if method.startswith("__") or (is_the_users and name not in prelude.names()) or cls:
             return self._apply(span, self._attribute(span, owner, method), arguments)
-        if method in ("format", "format_map"):
-            hint = "write an f-string, or call it on a literal or on a name that is bound once"
-            return refused(receiver.span, "a format has to be known before a run", hint)
-        if method in ("send", "throw", "close"):
-            return refused(span, f"there is no `{method}`", "a generator can only be gone through")
-        if name not in prelude.names() and any(hasattr(n, method) for n in (int, float, str)):
-            hint = "the manual lists the built-ins under Python's forms"
-            return refused(span, f"Python's method `{method}` is not supported", hint)
-        if name not in prelude.names():
-            methods = [each[1:] for each in prelude.names() if each.startswith(".")]
-            hint = did_you_mean(method, [*methods, *self._program.member_names])
-            missing = refused(
-                span, f"there is no method `{method}`", hint or "write a task that does it"
-            )
-            # A fault in what makes the owner, such as an import that failed, is the true cause.
-            kept = _after((assign(self.scope.variable(span), owner),), missing)
-            return owner if isinstance(owner, ast.Invalid) else kept
-        call = Builtin(span, name, (receiver, *arguments))
-        if method in ("isdisjoint", "issuperset"):
-            self.may_stop_early(*arguments)
-        if not is_the_users or self.scope.function.module.is_library:
-            return idioms.rewritten(replace(call, arguments=(owner, *self._arguments(call, 1))))
-        # Only its type can say whether this is an object's method or a built-in.
-        steps: list[ast.Node] = []
-        is_plain = all(isinstance(each, (*_LITERALS, ast.Name)) for each in arguments)
-        owner = owner if type(owner) is ast.Name and is_plain else self._named(owner, steps)
-        given = tuple(self._named(self._argument(each), steps) for each in arguments)
-        of_object = Apply(span, ast.Attribute(span, owner, method), given)
-        is_view = name in VIEWS and span in self.kept
-        built_in = Builtin(span, f"lazy view {name}" if is_view else name, (owner, *given))
-        return _after(tuple(steps), _by_kind(owner, of_object, idioms.rewritten(built_in)))
+        return self._built_ins.method(span, receiver, owner, method, arguments)
 
     def _memo(self, written: ast.Node, function: ast.Node) -> ast.Node | None:
         if not (isinstance(written, ast.Name) and isinstance(function, Closure)):
@@ -753,9 +551,9 @@ class Lookup:
         is_cached = isinstance(source, ast.Task) and caching.cache_size(source) is not None
         return caching.memo_of(function.function) if is_cached else None
 
-    def _argument(self, node: ast.Node, is_consumed: bool = False, callee: str = "") -> ast.Node:
+    def argument(self, node: ast.Node, is_consumed: bool = False, callee: str = "") -> ast.Node:
         if isinstance(node, ast.Keyword):
-            return replace(node, value=self._argument(node.value, callee=node.name))
+            return replace(node, value=self.argument(node.value, callee=node.name))
         if isinstance(node, ast.Name) and callee in _ARITIES and not self._names.is_value(node):
             return self._in_a_lambda(node, _ARITIES[callee])
         return self.value(node, is_consumed)
@@ -765,25 +563,10 @@ def _keywords_last(node: ast.Node) -> ast.Node:
     """In `f(key=a, *b)`, Python evaluates `b` first."""
     if not (isinstance(node, ast.Call | ast.MethodCall) and spreads(node.arguments)):
         return node
-    ordered = sorted(node.arguments, key=lambda each: isinstance(each, _NAMED))
+    ordered = sorted(node.arguments, key=lambda each: isinstance(each, NAMED))
     return replace(node, arguments=tuple(ordered))
-
-
-def _may_be_a_view(node: ast.Node) -> bool:
-    is_call = isinstance(node, ast.Call)
-    return isinstance(node, ast.MethodCall) or (is_call and "." in cast(ast.Call, node).name.text)
 
 
 def _class_named(node: ast.Node) -> Class | None:
     is_class = isinstance(node, Closure) and node.function.role == "constructor"
     return node.function.owner if isinstance(node, Closure) and is_class else None
-
-
-def _by_kind(owner: ast.Node, of_object: ast.Node, built_in: ast.Node) -> ast.Node:
-    span = of_object.span
-    test = Builtin(span, "isinstance", (owner, ast.Text(span, "%object")))
-    return ast.Conditional(span, test, of_object, built_in)
-
-
-def _after(steps: ast.Block, value: ast.Node) -> ast.Node:
-    return Let(value.span, steps, value) if steps else value

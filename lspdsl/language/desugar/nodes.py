@@ -29,6 +29,7 @@ SERIAL = "%serial"
 INHERITED = "%inherited"
 # Ends the name of the attribute that holds the answer of a `@cached_property`.
 CACHED = "%held"
+LITERALS = ast.Literal, ast.Text, ast.Decimal
 
 
 @dataclass(eq=False)
@@ -421,3 +422,7 @@ def by_position(
 def spreads(arguments: Iterable[ast.Node]) -> bool:
     """Whether only their types can say which parameters they are for."""
     return any(isinstance(each, ast.Starred | ast.DoubleStarred) for each in arguments)
+
+
+def after(steps: ast.Block, value: ast.Node) -> ast.Node:
+    return Let(value.span, steps, value) if steps else value

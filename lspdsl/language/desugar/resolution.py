@@ -301,7 +301,7 @@ class Resolver:
         targets = tuple(map(self._lookup.target, node.targets))
         is_unpacked = all(isinstance(each, ast.Tuple | ast.List) for each in targets)
         if is_unpacked and self._program.catches:
-            self._lookup.may_stop_early(value)
+            self._lookup.kept.may_stop_early(value)
         is_hint = self._is_hint(node.annotation) or not isinstance(targets[0], ast.Name)
         annotation = None if is_hint else node.annotation
         return ast.Assign(node.span, targets, annotation, self._lookup.value(value, is_unpacked))

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Protocol
 
 from lspdsl.errors import Span
-from lspdsl.language.desugar.nodes import Class, Findings, Function
+from lspdsl.language.desugar.nodes import LITERALS, Class, Findings, Function, assign
 from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared, Kind, find
 from lspdsl.language.syntax import ast
@@ -78,6 +78,15 @@ class Scope:
         nodes = ast.walk(*ast.children(source), skip=INNER_SCOPES)
         bindings = sum(each.text == name for node in nodes for each in ast.bound_by(node))
         return bindings > 1 or name in _nonlocals(source)
+
+    def named(self, value: ast.Node, steps: list[ast.Node]) -> ast.Node:
+        """A temporary for the value, whose assignment is added to `steps`."""
+        if isinstance(value, ast.Keyword | ast.Starred | ast.DoubleStarred):
+            return replace(value, value=self.named(value.value, steps))
+        if isinstance(value, LITERALS):
+            return value
+        steps.append(assign(name := self.temporary(value.span), value))
+        return name
 
     def temporary(self, span: Span) -> ast.Name:
         return ast.Name(span, f"%t{next(self.numbers)}")

@@ -1,11 +1,11 @@
 """Loads a module and all that it imports."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache, wraps
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from lspdsl.core import installation
 from lspdsl.core.files import (
@@ -37,8 +37,6 @@ MAX_IMPORT_DEPTH = 100
 LIBRARY = installation.LIBRARY
 PRELUDE = (LIBRARY / "prelude.yaml").read_text("utf-8")
 
-_Result = TypeVar("_Result")
-
 
 @dataclass(eq=False)
 class Module:
@@ -51,7 +49,7 @@ class Module:
     enums: list[Type] = field(default_factory=list, repr=False)
     examples: list[tast.Example] = field(default_factory=list, repr=False)
     properties: list[tast.Property] = field(default_factory=list, repr=False)
-    memo: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+    memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -77,20 +75,6 @@ class Module:
     def is_runtime(self) -> bool:
         """Whether it is of the part of the library that only Python's forms lead to."""
         return self.is_library and self.name not in library_files()
-
-
-def per_module(function: Callable[[Module], _Result]) -> Callable[[Module], _Result]:
-    """Keeps each result with its module. A global cache would keep every checked program alive."""
-    key = f"{function.__module__}.{function.__name__}"
-
-    @wraps(function)
-    def remembered(module: Module) -> _Result:
-        if key not in module.memo:
-            module.memo[key] = function(module)
-        result: _Result = module.memo[key]
-        return result
-
-    return remembered
 
 
 @cache

@@ -7,8 +7,9 @@ from importlib import import_module
 from typing import Literal, TypeVar
 
 from lspdsl.core.files import spec_files
+from lspdsl.core.memo import memoised
 from lspdsl.errors import Diagnostic, SpecError, did_you_mean
-from lspdsl.language.modules import Module, library_files, per_module
+from lspdsl.language.modules import Module, library_files
 from lspdsl.language.syntax import ast
 
 Kind = Literal["task", "constant", "type", "member", "property", "class", "variable"]
@@ -51,7 +52,7 @@ class Foreign(ast.Name):
     module: Module
 
 
-@per_module
+@memoised
 def declared_in(module: Module) -> tuple[Declared, ...]:
     """A name that a statement binds is a variable, even if it is declared too."""
     statements = (each for each in module.declarations if not isinstance(each, _DECLARATIONS))
@@ -83,7 +84,7 @@ def _statements_in(module: Module, kind: type[_Node]) -> Iterator[_Node]:
     return (each for each in ast.walk(*module.declarations) if isinstance(each, kind))
 
 
-@per_module
+@memoised
 def imported_names(module: Module) -> dict[str, str]:
     """What each name that an import binds stands for, such as `math.sqrt`."""
     names: dict[str, str] = {}
@@ -109,7 +110,7 @@ def unaliased(module: Module, text: str) -> str:
     return text if head in _by_name(module) else imported_names(module).get(head, head) + dot + rest
 
 
-@per_module
+@memoised
 def _by_name(module: Module) -> dict[str, list[Declared]]:
     index: dict[str, list[Declared]] = {}
     for declared in declared_in(module):

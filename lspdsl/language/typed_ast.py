@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from operator import is_
 from typing import Any, Literal, TypeVar, cast
@@ -286,6 +286,7 @@ class Task:
     table: Table | None = None
     # If its body is one DMS call on its parameters: that call's name, and their positions.
     wraps: tuple[str, tuple[int, ...]] | None = None
+    memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
 
 class Example(Node):

@@ -13,13 +13,13 @@ import ast
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
 from types import CodeType
 from typing import Any, NamedTuple, assert_never, cast
 
 from lspdsl.core.actions import emptiness_message
 from lspdsl.core.cells import to_cells
+from lspdsl.core.memo import memoised
 from lspdsl.core.symbols import SymbolSet
 from lspdsl.language import typed_ast as tast
 
@@ -52,9 +52,15 @@ def function_name(routine: Routine) -> str:
     return f"task_{id(routine):x}"
 
 
-@lru_cache(maxsize=4096)
 def translate(routine: Routine, options: Options) -> Translation:
+    if isinstance(routine, tast.Task):
+        return _of_task(routine, options)
     return _Translator(routine, options).translation()
+
+
+@memoised
+def _of_task(task: tast.Task, options: Options) -> Translation:
+    return _Translator(task, options).translation()
 
 
 class _Translator:

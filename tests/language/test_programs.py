@@ -151,9 +151,13 @@ def test_it_agrees_with_cpython(name, tmp_path, monkeypatch):
 
 
 def test_a_checked_program_is_freed(tmp_path):
-    """The language server checks one for each keystroke."""
-    (path := tmp_path / "bank.py").write_text(BANK)
-    modules = [weakref.ref(each) for each in check_program(path).modules.values()]
+    """The language server checks one, and runs its examples, for each keystroke."""
+    (path := tmp_path / "program.py").write_text(PROGRAMS["copies of objects"])
+    program = check_program(path)
+    task = next(each for each in program.own[0].tasks if each.signature.id == "program.f")
+    Executor(REFERENCE_LIMITS).call(task, [])
+    modules = [weakref.ref(each) for each in program.modules.values()]
+    del program, task
     gc.collect()
     assert modules
     assert not any(each() for each in modules)

@@ -8,6 +8,7 @@ from functools import reduce
 from operator import or_
 from typing import cast
 
+from lspdsl.core.memo import memoised
 from lspdsl.core.symbols import (
     BOOL,
     CHAR,
@@ -38,7 +39,7 @@ from lspdsl.errors import Diagnostic, Span, SpecError, plural
 from lspdsl.language.checker.layout import ObjectType, record_enum
 from lspdsl.language.checker.unions import CLOSURE, kind_of, union_of
 from lspdsl.language.desugar.nodes import Class
-from lspdsl.language.modules import Module, per_module
+from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared, find, imported_names, unaliased, unknown_name
 from lspdsl.language.syntax import ast
 from lspdsl.language.syntax.parser import unquoted
@@ -125,7 +126,7 @@ def type_variables(parameters: tuple[ast.TypeParameter, ...]) -> dict[str, TypeV
     return variables
 
 
-@per_module
+@memoised
 def has_infinity(module: Module) -> bool:
     """Whether it names infinity, or imports a file that does. Only then does `float` pay for it."""
     nodes = () if module.is_library else ast.walk(*module.declarations)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from lspdsl.core.memo import memoised
 from lspdsl.errors import Span
 from lspdsl.language.desugar import caching
 from lspdsl.language.desugar.nodes import Builtin, Role
-from lspdsl.language.modules import Module, per_module
+from lspdsl.language.modules import Module
 from lspdsl.language.names import find, unaliased
 from lspdsl.language.syntax import ast
 
@@ -36,7 +37,7 @@ def active_decorators(module: Module, node: ast.Node) -> list[ast.Node]:
     return [_with_attributes(node.span), *written] if node in _given_attributes(module) else written
 
 
-@per_module
+@memoised
 def _given_attributes(module: Module) -> set[ast.Node]:
     """The functions of the file that it stores an attribute in, as in `fib.calls = 0`."""
     statements = [each for each in module.declarations if not isinstance(each, ast.Named)]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import cast
 
+from lspdsl.core.memo import memoised
 from lspdsl.errors import Diagnostic, Source, Span, SpecError
 from lspdsl.language.desugar import classes, entry_points
 from lspdsl.language.desugar.captures import lift, put_in_cells
@@ -29,7 +30,7 @@ from lspdsl.language.desugar.representation import choose_representations
 from lspdsl.language.desugar.resolution import Resolver
 from lspdsl.language.desugar.scopes import module_variable
 from lspdsl.language.desugar.unbound import guard_unbound_names
-from lspdsl.language.modules import Module, per_module
+from lspdsl.language.modules import Module
 from lspdsl.language.names import Declared, Kind, find, is_class
 from lspdsl.language.syntax import ast
 
@@ -301,7 +302,7 @@ def _is_last(module: Module, node: ast.Def) -> bool:
     return node not in module.declarations or bool(found and found.node is node)
 
 
-@per_module
+@memoised
 def _definitions(module: Module) -> Counter[str]:
     named = (each for each in module.declarations if isinstance(each, ast.Named))
     return Counter(each.name.text for each in named)

@@ -6,8 +6,8 @@ if it were one more variable, `*xs`. To a task it is one more parameter, and one
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
 
+from lspdsl.core.memo import memoised
 from lspdsl.core.types import Type, content_of, is_cell
 from lspdsl.language import typed_ast as tast
 from lspdsl.verification.symbolic.formulas import Formula
@@ -45,7 +45,7 @@ def contents(cells: Iterable[Typed]) -> list[Typed]:
     return [(f"*{name}", content_of(type_)) for name, type_ in cells]
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def inputs_of(task: tast.Task) -> list[Typed]:
     """Its parameters, and then what their cells hold when it is called."""
     parameters = task.signature.parameters

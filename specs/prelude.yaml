@@ -162,12 +162,17 @@ lazy until stop: {any: iterators.until_stop, keeps: 0}
 lazy .elements: {any: iterators.elements, keeps: 0}
 lazy closing: {any: iterators.closing, keeps: 0}
 lazy .issuperset: {set: iterators.has_all, Iterator: iterators.has_all}
-lazy .isdisjoint: {set: iterators.has_none, Iterator: iterators.has_none}
+lazy .isdisjoint: {set: iterators.has_none, List: iterators.has_none, Iterator: iterators.has_none}
+lazy .intersection: {set: iterators.common, Iterator: iterators.common, is: alike}
+lazy .intersection_update: {set: iterators.common, Iterator: iterators.common, changes: only}
 lazy own iter: {any: iterators.own, keeps: 0}
 lazy iter: {any: iterators.over, keeps: 0}
 lazy .keys: {any: iterators.over, keeps: 0}
 lazy .values: {any: iterators.values, keeps: 0}
 lazy .items: {any: iterators.pairs, keeps: 0}
+lazy reversed .keys: {any: iterators.backwards, keeps: 0}
+lazy reversed .values: {any: iterators.values_backwards, keeps: 0}
+lazy reversed .items: {any: iterators.pairs_backwards, keeps: 0}
 lazy view .keys: {any: iterators.keys_view, keeps: 0}
 lazy view .values: {any: iterators.values_view, keeps: 0}
 lazy view .items: {any: iterators.items_view, keeps: 0}

@@ -117,7 +117,9 @@ class MutableMapping_(Mapping_):
             pass
 
     def update(self, source=(), **named):
-        for key, value in [*dict(source).items(), *named.items()]:
+        for key, value in _pairs(source):
+            self[key] = value
+        for key, value in named.items():
             self[key] = value
 
     def setdefault(self, key, default=None):
@@ -126,6 +128,10 @@ class MutableMapping_(Mapping_):
         except KeyError:
             self[key] = default
         return default
+
+def _pairs(source):
+    is_mapping = isinstance(source, dict) or (isinstance(source, Object) and hasattr(source, "keys"))
+    return over([*dict(source).items()] if is_mapping else source)
 
 # As in CPython, a method of a container does not call those that a subclass overrides.
 class Container:
@@ -146,7 +152,10 @@ def _held(value):
     return value._held_ if isinstance(value, Container) else value
 
 class list_(Container):
-    def __init__(self, items=()): self._held_[:] = items
+    def __init__(self, items=()):
+        self._held_.clear()
+        list_.extend(self, items)
+
     def __getitem__(self, i): return self._held_[i]
     def __add__(self, other): return self._held_ + _held(other)
     def __radd__(self, other): return other + self._held_
@@ -157,13 +166,16 @@ class list_(Container):
     def __ge__(self, other): return self._held_ >= _held(other)
     def append(self, item): self._held_.append(item)
     def count(self, item): return self._held_.count(item)
-    def extend(self, items): self._held_.extend(self._held_ if items is self else items)
     def index(self, *arguments): return self._held_.index(*arguments)
     def insert(self, i, item): self._held_.insert(i, item)
     def pop(self, i=-1): return self._held_.pop(i)
     def remove(self, item): self._held_.remove(item)
     def reverse(self): self._held_.reverse()
     def sort(self, key=None, reverse=False): self._held_.sort(key=key, reverse=reverse)
+
+    def extend(self, items):
+        for item in over([*self._held_]) if items is self else over(items):
+            self._held_.append(item)
 
     def __iadd__(self, items):
         list_.extend(self, items)
@@ -185,7 +197,8 @@ class dict_(Container):
         return self._held_[key]
 
     def update(self, source=(), **named):
-        self._held_.update(source)
+        for key, value in _pairs(source):
+            self._held_[key] = value
         self._held_.update(named)
 
 # This one does call them.

@@ -172,6 +172,12 @@ def values(d):
 def pairs(d):
     return mapped(lambda key: (key, d[key]), d)
 
+def values_backwards(d):
+    return mapped(lambda key: d[key], backwards(d))
+
+def pairs_backwards(d):
+    return mapped(lambda key: (key, d[key]), backwards(d))
+
 def elements(counter):
     return flattened(mapped(lambda key: [key] * counter[key], counter))
 
@@ -227,6 +233,16 @@ def has_all(members, items):
 
 def has_none(members, items):
     return not any(item in members for item in items)
+
+# CPython stops once it has found all the members.
+def common(members, items):
+    found = set()
+    for item in items:
+        if item in members:
+            found.add(item)
+            if len(found) == len(members):
+                break
+    return found
 
 def flattened(groups):
     for group in groups:

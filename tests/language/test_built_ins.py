@@ -296,6 +296,11 @@ OF_PROGRAMS |= {
     "index of",
     "lazy .issuperset",
     "lazy .isdisjoint",
+    "lazy reversed .keys",
+    "lazy reversed .values",
+    "lazy reversed .items",
+    "lazy .intersection",
+    "lazy .intersection_update",
 }
 OF_PROGRAMS |= {
     "wrong type or FrozenInstanceError",

@@ -49,10 +49,11 @@ from lspdsl.language.checker.conversions import coerce, items_of, present
 from lspdsl.language.checker.descriptions import describe
 from lspdsl.language.checker.dispatch import is_mixed, split
 from lspdsl.language.checker.invocation import call_instance, filled, values
-from lspdsl.language.checker.layout import ObjectType, has_objects
+from lspdsl.language.checker.layout import ObjectType, gives_one_by_one, has_objects
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.subtyping import converts, expected_bindings, fits, join
 from lspdsl.language.checker.unions import Tags, kind_of
+from lspdsl.language.desugar.iteration import CHANGE_AS_THEY_DRAW
 from lspdsl.language.desugar.nodes import (
     SERIAL,
     Apply,
@@ -336,12 +337,15 @@ def _spread(context: Context, call: Builtin) -> Builtin:
 def operands(context: Context, node: Builtin) -> list[Typed]:
     written = [each.value if isinstance(each, ast.Keyword) else each for each in node.arguments]
     typed = [context.value(each) for each in written]
-    if node.name in (".extend", ".update", "+=") and not context.module.is_library:
+    may_draw = node.name in (*CHANGE_AS_THEY_DRAW, "+=", "|=") and not context.module.is_library
+    if (
+        may_draw
+        and typed[1:]
+        and not has_objects(typed[0].type)
+        and gives_one_by_one(typed[1].type)
+    ):
         # Each item has to be added before the next is drawn, which takes a loop.
-        drawn = (
-            n for n, each in zip(written[1:2], typed[1:], strict=False) if is_iterator(each.type)
-        )
-        context.program.findings.live.update(each.span for each in drawn)
+        context.program.findings.live.add(written[1].span)
     if node.name == "+=" and kind_of(typed[0].type) == "list" and _adds_itself(typed[1].type):
         title = "Python calls `__radd__` here, and does not change the list"
         raise SpecError.at(node.span, title, "write `a = a + b`, or call `extend`")

@@ -223,7 +223,7 @@ def _check_kinds(
 
 
 def _in_words(name: str) -> str:
-    return _NAMES.get(name, f"`{name.lstrip('.')}`")
+    return _NAMES.get(name, f"`{name.removeprefix('lazy ').lstrip('.')}`")
 
 
 def _is_more_than_a_list(value: Typed) -> bool:

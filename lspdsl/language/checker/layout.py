@@ -50,6 +50,18 @@ def is_drawn_from(type_: Type) -> bool:
     return is_iterator(type_) or (isinstance(type_, ObjectType) and not is_named_tuple(type_))
 
 
+def gives_one_by_one(type_: Type) -> bool:
+    """Whether `extend` and its kin draw its items. They read a mapping by its keys."""
+    if is_optional(type_) or is_union(type_):
+        return any(map(gives_one_by_one, parts(type_)))
+    if not isinstance(type_, ObjectType):
+        return is_iterator(type_)
+    own = {name for name, each in type_.cls.methods.items() if not each.module.is_library}
+    return bool(own & {"__iter__", "__getitem__"}) and not (
+        "keys" in type_.cls.methods or "__radd__" in own
+    )
+
+
 def holds_equality(*types: Type) -> bool:
     """Whether a part of a key may be an object that defines `__eq__`."""
     inside = list(types)

@@ -149,7 +149,7 @@ def binary(
     context: Context, span: Span, name: str, left: Typed, right: Typed, expected: Type | None = None
 ) -> Typed:
     if name == "|" and any(kind_of(side.type) == "defaultdict" for side in (left, right)):
-        title = "`|` would lose the default of this `defaultdict`"
+        title = "`|` with a `defaultdict` gives one in Python, and would lose the default here"
         raise SpecError.at(span, title, "copy it, and call `update`")
     if name in ("&", "|", "^", "-") and (is_view(left.type) or is_view(right.type)):
         left, right = (call_builtin(context, span, "as set", [side]) for side in (left, right))

@@ -22,7 +22,7 @@ from lspdsl.language.checker.containers import (
 from lspdsl.language.checker.context import Context, Typed, opaque
 from lspdsl.language.checker.conversions import by_tag
 from lspdsl.language.checker.dispatch import is_mixed, only, split
-from lspdsl.language.checker.layout import ObjectType, has_objects
+from lspdsl.language.checker.layout import ObjectType, gives_one_by_one, has_objects
 from lspdsl.language.checker.range_test import narrow
 from lspdsl.language.checker.records import is_member, shared
 from lspdsl.language.checker.subtyping import fits, number_rank
@@ -130,6 +130,8 @@ def _is_of(
     context: Context, type_: Type, names: Sequence[ast.Text | Class], is_exact: bool
 ) -> bool:
     first = names[0].text if names and isinstance(names[0], ast.Text) else ""
+    if first == "%drawn":
+        return gives_one_by_one(type_)
     if context.module.is_runtime and (test := _CELL_TESTS.get(first)):
         return test(type_)
     if context.module.is_runtime and first in ("Record", "HoldsRecords"):

@@ -191,9 +191,11 @@ class BuiltInCalls:
             kept = after((assign(self._lookup.scope.variable(span), owner),), missing)
             return owner if isinstance(owner, ast.Invalid) else kept
         call = Builtin(span, name, (receiver, *arguments))
-        if method in ("isdisjoint", "issuperset"):
+        if method in ("isdisjoint", "issuperset", "intersection", "intersection_update"):
             self._kept.may_stop_early(*arguments)
-        if not is_the_users or self._lookup.scope.function.module.is_library:
+        takes_several = name in (".update", ".difference_update") and _are_several(arguments)
+        is_built_in = not is_the_users or self._lookup.scope.function.module.is_library
+        if is_built_in and not takes_several:
             return idioms.rewritten(replace(call, arguments=(owner, *self._arguments(call, 1))))
         # Only its type can say whether this is an object's method or a built-in.
         steps: list[ast.Node] = []
@@ -206,10 +208,29 @@ class BuiltInCalls:
         given = tuple(
             self._lookup.scope.named(self._lookup.argument(each), steps) for each in arguments
         )
-        of_object = Apply(span, ast.Attribute(span, owner, method), given)
         is_view = name in VIEWS and span in self._kept
-        built_in = Builtin(span, f"lazy view {name}" if is_view else name, (owner, *given))
-        return after(tuple(steps), by_kind(owner, of_object, idioms.rewritten(built_in)))
+        call = Builtin(span, f"lazy view {name}" if is_view else name, (owner, *given))
+        built_in = self._in_turn(call) if takes_several else idioms.rewritten(call)
+        of_object = Apply(span, ast.Attribute(span, owner, method), given)
+        return after(tuple(steps), built_in if is_built_in else by_kind(owner, of_object, built_in))
+
+    def _in_turn(self, call: Builtin) -> ast.Node:
+        """`s.update(a, *bs)` is `s.update(a)`, and then `s.update(b)` for each `b`."""
+        owner, *others = call.arguments
+        steps = list[ast.Node]()
+
+        def step(items: ast.Node) -> ast.Node:
+            return ast.Evaluate(
+                call.span, idioms.rewritten(replace(call, arguments=(owner, items)))
+            )
+
+        for each in others:
+            if isinstance(each, ast.Starred):
+                items = self._lookup.scope.temporary(each.span)
+                steps.append(ast.For(each.span, items, each.value, (step(items),)))
+            else:
+                steps.append(step(each))
+        return after(tuple(steps), Builtin(call.span, "None"))
 
     # Formats
 
@@ -264,6 +285,11 @@ class BuiltInCalls:
             return ast.Conditional(span, ast.Logic(span, "and", tests), own, other)
 
         return self._holding([value], by_its_class)
+
+
+def _are_several(arguments: Sequence[ast.Node]) -> bool:
+    given = [each for each in arguments if not isinstance(each, NAMED)]
+    return bool(given) and (len(arguments) > 1 or isinstance(given[0], ast.Starred))
 
 
 def _may_be_a_view(node: ast.Node) -> bool:

@@ -42,10 +42,14 @@ class Hoister:
         function: Function,
         findings: Findings,
         has_hidden_calls: bool,
+        is_seen: bool,
         statement: Callable[[ast.Node], None],
     ) -> None:
-        """`has_hidden_calls` is set if an iterator or a special method may change things."""
-        self._has_hidden_calls = has_hidden_calls
+        """`has_hidden_calls` is set if an iterator or a special method may change things.
+
+        `is_seen` is set if a handler or a second name could see a change that is half made.
+        """
+        self._has_hidden_calls, self._is_seen = has_hidden_calls, is_seen
         self._function, self._findings, self._statement = function, findings, statement
         # The block that is being made.
         self.out: list[ast.Node] = []
@@ -273,8 +277,25 @@ class Hoister:
         self.add(block)
         return value
 
+    def one_by_one(
+        self, receiver: ast.Node, items: ast.Node, add: Callable[[ast.Node, ast.Node], ast.Node]
+    ) -> bool:
+        """Adds the items in a loop, if that could show."""
+        live = self._findings.live
+        steps = iteration.one_by_one(receiver, items, self.fresh, add, self._is_seen, live)
+        self.add(steps)
+        return bool(steps)
+
     def change(self, call: Builtin) -> ast.Node:
         """Gives the call's result."""
+
+        def adding(*arguments: ast.Node) -> ast.Node:
+            return ast.Evaluate(call.span, replace(call, arguments=arguments))
+
+        match call.arguments:
+            case owner, items if call.name in iteration.CHANGE_AS_THEY_DRAW:
+                if self.one_by_one(owner, items, adding):
+                    return Builtin(call.span, "None")
         first, *others = self.each(call.arguments)
         receiver = self.variable(first)
         keys = (each for each in ast.walk(*others) if isinstance(each, Closure))

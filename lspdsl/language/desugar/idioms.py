@@ -122,17 +122,6 @@ def _rewritten(call: Builtin) -> ast.Node:
             return Builtin(span, f"{name}/*", (ast.List(span, tuple(given)), *keywords))
         case _, [_, _, _, *_] if name in _FOLDS and not _has_star(given):
             return reduce(lambda a, b: Builtin(span, name, (a, b)), given)
-        case ".update" | ".difference_update", [owner, *others] if others[1:] or _has_star(others):
-            return Builtin(
-                span,
-                name,
-                (
-                    owner,
-                    Builtin(
-                        span, "itertools.chain.from_iterable", (ast.List(span, tuple(others)),)
-                    ),
-                ),
-            )
         case ".intersection_update", [owner, first, *others] if others:
             common = Builtin(span, ".intersection", (Builtin(span, "set", (first,)), *others))
             return Builtin(span, name, (owner, rewritten(common)))

@@ -12,7 +12,13 @@ from lspdsl.language.syntax import ast
 
 Fresh = Callable[[Span], ast.Name]
 
+# The methods that change their receiver with each item, before they draw the next.
+CHANGE_AS_THEY_DRAW = ".extend", ".extendleft", ".update", ".subtract", ".difference_update"
 _PLAIN = ast.Literal, ast.Text, ast.Name
+
+
+class _Whole(ast.Name):
+    """An operand that `one_by_one` has found to be no iterator."""
 
 
 def loop(node: ast.For, fresh: Fresh, live: set[Span]) -> Iterator[ast.Node]:
@@ -190,15 +196,25 @@ def one_by_one(
     generators = [n for n in ast.walk(items) if isinstance(n, ast.Comprehension) and is_lazy(items)]
     read = _read_late(receiver, is_inside=False)
     reads_it = any(read & _read_late(each, is_inside=False) for each in generators)
-    is_drawn = items.span in live and not isinstance(items, ast.List)
-    if not (reads_it or (is_seen and generators) or is_drawn):
+    may_be_drawn = items.span in live and not isinstance(items, ast.List | _Whole)
+    if not (reads_it or (is_seen and generators) or may_be_drawn):
         return ()
-    item, steps = fresh(items.span), list[ast.Node]()
+    span, steps = items.span, list[ast.Node]()
     if not isinstance(receiver, ast.Name):
         steps.append(assign(kept := fresh(receiver.span), receiver))
         receiver = kept
-    body = (add(receiver, ast.List(items.span, (item,))),)
-    return *steps, ast.For(items.span, item, items, body)
+    item = fresh(span)
+    body = (add(receiver, ast.List(span, (item,))),)
+    if not may_be_drawn:
+        return *steps, ast.For(span, item, items, body)
+    # Another call of this function may pass a dict here, or a receiver with a method of its own.
+    given = fresh(span)
+    is_object = Builtin(span, "isinstance", (receiver, ast.Text(span, "%object")))
+    is_drawn = Builtin(span, "isinstance", (given, ast.Text(span, "%drawn")))
+    test = ast.Logic(span, "and", (ast.Unary(span, "not", is_object), is_drawn))
+    arm = ast.Arm(span, test, (ast.For(span, item, given, body),))
+    whole = add(receiver, _Whole(span, given.text))
+    return *steps, assign(given, items), ast.If(span, (arm,), (whole,))
 
 
 def comprehension(node: ast.Comprehension, made: ast.Name) -> tuple[ast.Block, ast.Node]:

@@ -87,6 +87,9 @@ def of_call(call: ast.Node) -> ast.Node:
     """After name resolution. An iterator such as `permutations` copies its operand at once."""
     if not isinstance(call, Builtin) or not is_lazy(call):
         return call
+    match call.name, call.arguments:
+        case "reversed", [Builtin(name=".keys" | ".values" | ".items") as view]:
+            return replace(view, name=f"lazy reversed {view.name}")
     lazy = Builtin(call.span, f"lazy {call.name}", tuple(map(of_call, call.arguments)))
     return lazy if lazy.entry else Builtin(call.span, "lazy iter", (call,))
 

@@ -36,6 +36,7 @@ from lspdsl.language.desugar.nodes import (
     assign,
     by_position,
     refused,
+    spread,
     spreads,
 )
 from lspdsl.language.desugar.scopes import Declarations, Scope, module_variable
@@ -489,10 +490,13 @@ class Lookup:
         given = tuple(map(self.argument, arguments))
         keywords = [each.value for each in given if isinstance(each, ast.Keyword)]
         are_simple = all(isinstance(each, (*LITERALS, ast.Name, Closure)) for each in keywords)
-        if are_simple or not keywords[1:]:
+        if are_simple or not (keywords[1:] or spreads(given)):
             return call(given)
+        # A `*` is spread at once, unless it is the only positional argument.
+        is_alone = sum(not isinstance(each, NAMED) for each in given) == 1
         steps: list[ast.Node] = []
-        made = call(tuple(self.scope.named(each, steps) for each in given))
+        named = (self.scope.named(each if is_alone else spread(each), steps) for each in given)
+        made = call(tuple(named))
         return after(tuple(steps), made)
 
     def _super(self, node: ast.MethodCall, is_read: bool = False) -> ast.Node:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, cast
 
 from lspdsl.core.symbols import Member
@@ -417,6 +417,13 @@ def by_position(
             )
         raise refusal(span, f"`{name}` takes {expected}, not {len(arguments)}")
     return tuple(placed.get(n, Default(span)) for n in range(len(parameters)))
+
+
+def spread(argument: ast.Node) -> ast.Node:
+    """A `*` with the items that its operand has now. Any other argument stays as it is."""
+    if not isinstance(argument, ast.Starred):
+        return argument
+    return replace(argument, value=Builtin(argument.span, "spread items", (argument.value,)))
 
 
 def spreads(arguments: Iterable[ast.Node]) -> bool:

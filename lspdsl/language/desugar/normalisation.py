@@ -28,8 +28,8 @@ class Normaliser:
         self, function: Function, findings: Findings, has_hidden_calls: bool, catches: bool
     ) -> None:
         self._findings = findings
-        self._is_seen = (catches or function.is_sharing) and not function.module.is_library
-        self._hoister = Hoister(function, findings, has_hidden_calls, self._statement)
+        is_seen = (catches or function.is_sharing) and not function.module.is_library
+        self._hoister = Hoister(function, findings, has_hidden_calls, is_seen, self._statement)
 
     def block(self, block: Sequence[ast.Node]) -> ast.Block:
         with self._hoister.collecting() as made:
@@ -41,15 +41,10 @@ class Normaliser:
         match node:
             case ast.Assign(value=ast.Node() as value):
                 return self._assignment(node, value)
-            case ast.Update(operator="+") if steps := iteration.one_by_one(
-                node.target,
-                node.value,
-                self._hoister.fresh,
-                lambda xs, ys: replace(node, target=xs, value=ys),
-                self._is_seen,
-                self._findings.live,
+            case ast.Update(operator="+" | "|") if self._hoister.one_by_one(
+                node.target, node.value, lambda xs, ys: replace(node, target=xs, value=ys)
             ):
-                return self._hoister.add(steps)
+                return None
             case ast.Update():
                 return self._update(node)
             case ast.Delete():
@@ -57,7 +52,8 @@ class Normaliser:
                     self._delete(node.span, target)
                 return None
             case ast.Evaluate(value=Builtin() as call) if call.changes:
-                return self._changing_call(call)
+                self._hoister.change(call)
+                return None
             case ast.For():
                 for each in iteration.loop(node, self._hoister.fresh, self._findings.live):
                     self._loop(each) if isinstance(each, ast.For) else self._statement(each)
@@ -96,20 +92,6 @@ class Normaliser:
                 self._statement(assign(dropped, Builtin(span, "del attribute", operands)))
             case _:
                 self._store("del {}", target)
-
-    def _changing_call(self, call: Builtin) -> None:
-        def adding(*arguments: ast.Node) -> ast.Node:
-            return ast.Evaluate(call.span, replace(call, arguments=arguments))
-
-        match call:
-            case Builtin(name=".extend" | ".update", arguments=(receiver, items)) if (
-                steps := iteration.one_by_one(
-                    receiver, items, self._hoister.fresh, adding, self._is_seen, self._findings.live
-                )
-            ):
-                self._hoister.add(steps)
-            case _:
-                self._hoister.change(call)
 
     def _if(self, node: ast.If) -> ast.If:
         first, *others = node.arms

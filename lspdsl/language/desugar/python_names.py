@@ -75,6 +75,9 @@ def lacking(name: ast.Name) -> ast.Invalid | None:
     if name.text.startswith("random.") and hasattr(random, last):
         title = f"`{name.text}` draws at random"
         return refused(name.span, title, "a task gives one answer: pass the choice in")
+    if name.text == "collections.namedtuple":
+        title = "`namedtuple` can only be assigned to a name at the top of a file"
+        return refused(name.span, title, "move it there")
     if owner in _MODULES and hasattr(import_module(owner or "builtins"), last):
         hint = "the manual lists the built-ins under Python's forms"
         return refused(name.span, f"Python's `{name.text}` is not supported", hint)

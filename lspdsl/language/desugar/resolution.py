@@ -131,7 +131,10 @@ class Resolver:
             case ast.Assign(value=ast.Node() as given):
                 yield self._assignment(node, given)
             case ast.Update():
-                operand = value(node.value, is_consumed=True)
+                may_keep = not self._program.member_names.isdisjoint(
+                    ("__iadd__", "__add__", "__ior__", "__or__")
+                )
+                operand = value(node.value, is_consumed=not may_keep)
                 place = target(node.target) if "." in getattr(node.target, "text", "") else None
                 yield replace(node, target=place or value(node.target), value=operand)
             case ast.Delete():

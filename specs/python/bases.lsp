@@ -130,8 +130,9 @@ class MutableMapping_(Mapping_):
         return default
 
 def _pairs(source):
-    is_mapping = isinstance(source, dict) or (isinstance(source, Object) and hasattr(source, "keys"))
-    return over([*dict(source).items()] if is_mapping else source)
+    if isinstance(source, dict) or (isinstance(source, Object) and hasattr(source, "keys")):
+        return over([*dict(source).items()])
+    return over(source)
 
 # As in CPython, a method of a container does not call those that a subclass overrides.
 class Container:

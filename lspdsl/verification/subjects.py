@@ -71,11 +71,14 @@ class Suite:
             options = [((module.id, subject.name), everything)]
             names = [name for name, _ in subject.parameters]
             for call in (n for n in tast.walk(*subject.body) if isinstance(n, tast.Call)):
-                # As written: the checker may have converted a list that is used by position.
+                # The checker may have converted a parameter, which keeps its span.
                 places = {
-                    names.index(each.span.text): n
+                    names.index(part.name): n
                     for n, each in enumerate(call.arguments)
-                    if each.span.text in names
+                    for part in tast.walk(each)
+                    if isinstance(part, tast.Variable)
+                    and part.span == each.span
+                    and part.name in names
                 }
                 if places and len(places) == len(call.arguments):
                     options.append((_key(call.task), places))

@@ -90,7 +90,7 @@ def values(d):
     return [value for _, value in Items(d)]
 
 def same(a, b):
-    return len(a) == len(b) and all(key in b and b[key] == value for key, value in Items(a))
+    return len(a) == len(b) and all(key in b and value == b[key] for key, value in Items(a))
 
 def same_in_order(a, b):
     return same(a, b) and (not isinstance(b, OrderedDict) or Keys(a) == Keys(b))

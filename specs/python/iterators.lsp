@@ -222,6 +222,8 @@ def closing(source):
         is_over, is_running = true, true
         try:
             is_over = not moves_on(source)
+        except StopIteration:
+            raise RuntimeError("generator raised StopIteration")
         finally:
             is_running = false
         return not is_over

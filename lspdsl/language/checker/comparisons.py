@@ -70,6 +70,7 @@ _COMPARABLE_KINDS = (
     {"dict", "Counter", "defaultdict", "OrderedDict"},
     {"set", "frozenset"},
 )
+_TOLD_BY_FLAVOUR = {"deque", "list"}, {"range", "tuple"}, {"OrderedDict"}, {"Counter"}
 _SPECIAL_METHODS = {
     "<": ("__lt__", "__gt__"),
     "<=": ("__le__", "__ge__"),
@@ -273,10 +274,11 @@ def comparison(context: Context, span: Span, name: str, left: Typed, right: Type
         return same if name == "==" else negated(span, same)
     if is_tuple(left.type) and is_tuple(right.type) and not join(left.type, right.type):
         return _of_unlike_tuples(context, span, name, left, right)
-    if is_shared(plain(left.type), plain(right.type)):
+    have_parts = all(is_container(content_in(n.type)) or is_tuple(n.type) for n in (left, right))
+    if is_shared(plain(left.type), plain(right.type)) or (
+        have_parts and go_one_by_one(*(parts(content_in(side.type)) for side in (left, right)))
+    ):
         return _of_nested(context, span, name, left, right)
-    if all(is_container(content_in(n.type)) or is_tuple(n.type) for n in (left, right)):
-        refuse_unlike_parts(span, *(parts(content_in(side.type)) for side in (left, right)))
     if holds_cells(left.type, right.type):
         left, right = (as_compared(context, side) for side in (left, right))
     left, right = _as_character(left, right.type), _as_character(right, left.type)
@@ -357,16 +359,16 @@ def _equal_kinds(context: Context, span: Span, name: str, left: Typed, right: Ty
     return constant_truth(span, name == "!=")
 
 
-def refuse_unlike_parts(span: Span, ones: Sequence[Type], others: Sequence[Type]) -> None:
-    """Inside a value, a container is compared as its plain form, which has no flavour."""
-    for one, other in zip(ones, others, strict=False):
-        one, other = content_in(one), content_in(other)
-        kinds = {kind_of(one), kind_of(other)}
-        if kinds in ({"deque", "list"}, {"range", "tuple"}, {"OrderedDict"}):
-            title = f"{describe(one)} and {describe(other)} cannot be compared inside another value"
-            raise SpecError.at(span, title, "compare them one by one")
-        if is_structure(one) and is_structure(other) and not is_shared(plain(one), plain(other)):
-            refuse_unlike_parts(span, parts(one), parts(other))
+def go_one_by_one(ones: Sequence[Type], others: Sequence[Type]) -> bool:
+    """Whether parts of two values would compare otherwise in their plain form, without flavour."""
+    for one, other in zip(map(content_in, ones), map(content_in, others), strict=False):
+        if {kind_of(one), kind_of(other)} in _TOLD_BY_FLAVOUR:
+            return True
+        are_plain = is_structure(one) and is_structure(other)
+        are_plain = are_plain and not is_shared(plain(one), plain(other))
+        if are_plain and go_one_by_one(parts(one), parts(other)):
+            return True
+    return False
 
 
 def as_compared(context: Context, side: Typed) -> Typed:

@@ -14,8 +14,8 @@ from lspdsl.language.checker.comparisons import (
     as_compared,
     check_comparable,
     common_type,
+    go_one_by_one,
     membership,
-    refuse_unlike_parts,
 )
 from lspdsl.language.checker.containers import (
     element_type,
@@ -73,10 +73,10 @@ def containment(context: Context, span: Span, item: Typed, items: Typed) -> Type
         if (
             is_unlike
             or is_shared(*map(plain, sides))
+            or go_one_by_one([item.type], parts(items.type))
             or (has_objects(*sides) and not join_all(sides))
         ):
             return call_builtin(context, span, "object in", [items, item])
-        refuse_unlike_parts(span, [item.type], parts(items.type))
         item, items = as_compared(context, item), copied(context, items)
     if not view and items.type != NAT:
         title = f"`in` needs a list or a set of symbols, not {describe(items.type)}"

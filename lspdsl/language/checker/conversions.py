@@ -48,7 +48,7 @@ from lspdsl.language.checker.containers import (
     with_parts,
     with_view,
 )
-from lspdsl.language.checker.context import Context, Typed, opaque
+from lspdsl.language.checker.context import Checked, Context, Typed, opaque
 from lspdsl.language.checker.descriptions import kinds_of, mismatch
 from lspdsl.language.checker.layout import ObjectType, is_exported_as, is_named_tuple, part
 from lspdsl.language.checker.misuse import Raised
@@ -78,6 +78,7 @@ from lspdsl.language.checker.subtyping import (
     with_element,
 )
 from lspdsl.language.checker.unions import is_tagged
+from lspdsl.language.syntax import ast
 
 _NATURAL = SymbolSet(((0, ANY_NUMBER.bounds[1]),), name="Nat")
 
@@ -160,9 +161,14 @@ def loaded(context: Context, typed: Typed) -> Typed:
 
 def fields_of(context: Context, node: tast.Expression, purpose: str = "") -> list[tast.Expression]:
     """Of a dataclass or a named tuple: all, or those that count for "repr" or "compare"."""
-    fields, record = cast(ObjectType, node.type).cls.fields or (), uses(context, node)
-    names = (each.name.text for each in fields if purpose not in each.is_not_in)
-    return [read_variable(part(next(record), name)) for name in names]
+    cls, record = cast(ObjectType, node.type).cls, uses(context, node)
+
+    def read(name: str) -> tast.Expression:
+        if name not in cls.variables:
+            return read_variable(part(next(record), name))
+        return context.value(ast.Attribute(node.span, Checked.of(opaque(next(record))), name)).node
+
+    return [read(each.name.text) for each in cls.fields or () if purpose not in each.is_not_in]
 
 
 def not_none(context: Context, typed: Typed, raised: Raised | None = "TypeError") -> Typed:

@@ -260,7 +260,7 @@ def sequence(context: Context, node: ast.Node, expected: Type | None = None) -> 
 
 def _drawn(context: Context, source: Typed) -> Typed:
     items = drained(context, source)
-    return subscripts.elements(context, items) if items.type == NOTHING else items
+    return items if isinstance(items.type, ListType) else subscripts.elements(context, items)
 
 
 def iterable(context: Context, node: ast.Node, expected: Type | None = None) -> Typed:

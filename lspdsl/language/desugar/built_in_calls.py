@@ -110,7 +110,9 @@ class BuiltInCalls:
         call = Builtin(node.span, name, node.arguments)
         if laziness.is_lazy(call):
             self._kept.keep_operands(node, node.arguments)
-        return idioms.rewritten(replace(call, arguments=self._arguments(call, 0)))
+        made = idioms.rewritten(replace(call, arguments=self._arguments(call, 0)))
+        is_stopped = self._stops and name.rpartition(".")[2] in laziness.TAKE_A_FUNCTION
+        return Builtin(node.span, "lazy until stop", (made,)) if is_stopped else made
 
     def _dict(self, call: ast.Call) -> ast.Node:
         """`dict(a, k=v)` is `dict(a) | {"k": v}`, except that it reads `a` after `v` is made."""

@@ -1,7 +1,7 @@
 """Reads a class statement. What `@dataclass`, `NamedTuple` and `Enum` add is library code."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar, cast
 
@@ -160,6 +160,10 @@ class _Reader:
             cls.is_frozen = True
         elif cls.kind == "enum":
             self._enum(own)
+        elif "__init__" in own and cls.kind == "object":
+            self._defaults_in_the_class(
+                n for n in cls.fields or () if n.name.text not in cls.variables
+            )
         if "total_ordering" in decorators and (
             root := next((n for n in _ORDERS if f"__{n}__" in cls.methods), None)
         ):
@@ -315,6 +319,12 @@ class _Reader:
         left_out = frozenset(option for option, is_set in _options(value).items() if not is_set)
         return Field(name, type_, given.get("default"), given.get("default_factory"), left_out)
 
+    def _defaults_in_the_class(self, fields: Iterable[Field]) -> None:
+        """Python keeps each default there, which shows if `__init__` does not set the field."""
+        for each in fields:
+            if each.default:
+                self._variable(each.name.text, each.default)
+
     def _with_fields(
         self, own: set[str], has_init: bool = True, is_by_keyword: bool = False
     ) -> None:
@@ -327,10 +337,11 @@ class _Reader:
         if "__repr__" not in own:
             self._from_library(__repr__="with_fields")
         if "__init__" in own or not has_init:
-            for each in cls.fields:
-                if each.default:
-                    self._variable(each.name.text, each.default)
+            self._defaults_in_the_class(cls.fields)
             return
+        self._defaults_in_the_class(
+            n for n in cls.fields if "init" in n.is_not_in and n.name.text not in cls.variables
+        )
         parameters, body = (
             [ast.Parameter(span, ast.Name(span, "%self"), None, None)],
             list[ast.Node](),
@@ -347,7 +358,7 @@ class _Reader:
                 else new
             )
             if "init" in each.is_not_in:
-                body += [assign(place, value)] if (value := new or each.default) else []
+                body += [assign(place, new)] if new else []
                 continue
             default = absent if new else each.default
             parameters.append(

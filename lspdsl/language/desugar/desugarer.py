@@ -10,7 +10,7 @@ from lspdsl.errors import Diagnostic, Source, Span, SpecError
 from lspdsl.language.desugar import classes, entry_points
 from lspdsl.language.desugar.captures import lift, put_in_cells
 from lspdsl.language.desugar.decorators import active_decorators
-from lspdsl.language.desugar.laziness import is_iterator, may_stop_a_map
+from lspdsl.language.desugar.laziness import is_iterator, may_stop, may_stop_a_map
 from lspdsl.language.desugar.module_state import ModuleState
 from lspdsl.language.desugar.nodes import (
     SERIAL,
@@ -40,7 +40,7 @@ _WRITTEN_OUT = ast.Literal | ast.Text | ast.Decimal | ast.List | ast.Tuple | ast
 class Desugarer:
     def __init__(self, findings: Findings, library: Callable[[str, Kind], Declared | None]) -> None:
         self.findings, self._library = findings, library
-        self.catches = self.stops_maps = False
+        self.catches = self.stops_maps = self.stops_generators = False
         # The names after each `except`.
         self.caught = set[str]()
         self._runs_code_on_import = False
@@ -117,6 +117,8 @@ class Desugarer:
         self.catches = iterates or bool(tries)
         self.caught = {name for each in tries for n in each.handlers for name in _caught_by(n)}
         self.caught |= {"StopIteration"} if iterates else set()
+        can_tell = not self.caught.isdisjoint(["StopIteration", "RuntimeError"])
+        self.stops_generators = can_tell and any(map(may_stop, nodes))
 
     def function(self, module: Module, node: ast.Node) -> Function:
         return self.finished(self.declared(module, node))

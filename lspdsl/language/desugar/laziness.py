@@ -13,6 +13,7 @@ from lspdsl.errors import Span
 from lspdsl.language.desugar.nodes import Apply, Builtin, Closure, Invoke, assign, refused, when
 from lspdsl.language.syntax import ast
 
+TAKE_A_FUNCTION = "map", "filter", "takewhile", "dropwhile", "filterfalse", "starmap"
 _INERT = ast.Comprehension, ast.Clause, ast.Name, ast.Literal, ast.Text, ast.Tuple
 # These are done with their first argument by the time that their own result is used up.
 _TAKE_FOR_A_WHILE = {"all", "any", "dict", "filter", "join", "list", "map", "max", "min", "next"}
@@ -105,10 +106,25 @@ def has_a_generator(*written: ast.Node) -> bool:
 
 
 def may_stop_a_map(node: ast.Node) -> bool:
-    """A `StopIteration` in the function of a `map` or a `filter` ends the iteration."""
-    if not (isinstance(node, ast.Call) and is_generator(node)):
+    """A `StopIteration` in the function of a `map` or its kin ends the iteration."""
+    if not (isinstance(node, ast.Call) and node.name.text.rpartition(".")[2] in TAKE_A_FUNCTION):
         return getattr(node, "text", "") == "StopIteration"
     return any(getattr(each, "text", "") == "next" for each in ast.walk(*node.arguments[:1]))
+
+
+def may_stop(node: ast.Node) -> bool:
+    """Whether it may raise a `StopIteration`, which a generator turns into a `RuntimeError`."""
+    if isinstance(node, ast.Call):
+        return node.name.text == "next" and not node.arguments[1:]
+    return isinstance(node, ast.Raise) and any(map(may_stop_a_map, ast.walk(node)))
+
+
+def makes_calls(generator: ast.Comprehension) -> bool:
+    """Its first iterable is evaluated outside it. One that binds a name cannot be kept."""
+    first, *others = generator.clauses
+    inside = list(ast.walk(generator.element, *first.conditions, *others))
+    binds = any(isinstance(each, ast.Walrus) for each in inside)
+    return not binds and any(isinstance(each, ast.Call | ast.MethodCall) for each in inside)
 
 
 def may_raise(written: ast.Node) -> bool:

@@ -115,7 +115,7 @@ class Lookup:
     def value(self, node: ast.Node, is_consumed: bool = False) -> ast.Node:
         """`is_consumed` says that an iterator would be used up here, and not kept."""
         is_kept = not (is_consumed or self.scope.function.module.is_library)
-        if is_kept or node.span in self._program.findings.live:
+        if is_kept or node.span in self._program.findings.live or self._may_be_stopped(node):
             self.kept.add(node.span)
         try:
             resolved = self.resolved(node)
@@ -130,6 +130,16 @@ class Lookup:
         if isinstance(resolved, Builtin) and resolved.name in VIEWS:
             return resolved if is_consumed else replace(resolved, name=f"lazy view {resolved.name}")
         return laziness.of_call(resolved)
+
+    def _may_be_stopped(self, node: ast.Node) -> bool:
+        """Whether a handler could tell that a generator expression has met a `StopIteration`."""
+        return (
+            self._program.stops_generators
+            and not self.scope.function.module.is_library
+            and isinstance(node, ast.Comprehension)
+            and node.kind == "generator"
+            and laziness.makes_calls(node)
+        )
 
     def resolved(self, node: ast.Node) -> ast.Node:
         """Unlike `value`, it raises a fault, and does not make an iterator lazy."""
@@ -514,7 +524,16 @@ class Lookup:
             case _:
                 title = "`super` can start only from its own class"
                 return refused(node.span, title, "name the base")
-        inherited = method.owner.base and method.owner.base.methods.get(name)
+        if (base := method.owner.base) and name in base.variables:
+            held = self._attribute(node.span, self.constructor(node, base), name)
+            members = (dict(each.members).get(name) for each in base.lineage)
+            member = next(filter(None, members), None)
+            if is_read and not isinstance(member, Function | ast.Lambda):
+                return held
+            if not is_read and isinstance(member, Function) and member.role == "method":
+                return Apply(node.span, held, (first, *map(self.argument, node.arguments)))
+            return refused(node.span, f"`super()` cannot reach this `{name}`", "name the base")
+        inherited = base and base.methods.get(name)
         if inherited and is_read != (inherited.role == "property"):
             return refused(node.span, f"`{name}` is not used as its kind is", "name the base")
         if not inherited:

@@ -6,7 +6,7 @@ match shape:                        if isinstance(shape, Circle):
 
 from dataclasses import replace
 
-from lspdsl.core.symbols import TRUE
+from lspdsl.core.symbols import FALSE, TRUE
 from lspdsl.language.desugar.lookup import Lookup
 from lspdsl.language.desugar.nodes import Builtin, Let, assign
 from lspdsl.language.desugar.scopes import Scope
@@ -86,7 +86,10 @@ def _test(pattern: ast.Node, value: ast.Node, scope: Scope) -> ast.Node:
             items = scope.temporary(span)
             is_built_in = ast.Unary(span, "not", is_a(ast.Name(span, "%object")))
             is_plain = ast.Logic(span, "or", (is_a(ast.Name(span, "tuple")), is_built_in))
-            listed = ast.Conditional(span, is_plain, value, call("list", value))
+            drawn = call("list", value)
+            if star == count:
+                drawn = call("unpacked", drawn, size, ast.Literal(span, FALSE))
+            listed = ast.Conditional(span, is_plain, value, drawn)
             inside: list[ast.Node] = [true]
             for n, each in enumerate(pattern.items):
                 index: ast.Node = ast.Literal(span, n if n <= star else n - count)

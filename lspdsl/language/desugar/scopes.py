@@ -30,6 +30,7 @@ class Declarations(Protocol):
     caught: set[str]
     # Whether the function of a `map` may raise `StopIteration`.
     stops_maps: bool
+    stops_generators: bool
     # Every name that may follow the dot of an object.
     member_names: set[str]
 

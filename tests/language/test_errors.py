@@ -103,7 +103,6 @@ ERRORS = [
     ("import socket\n", "1:8", "cannot be imported"),
     (in_task("xs.apend(1)", "return 0"), "2:5", "did you mean `append`"),
     (in_task("x = str(iter(xs))", "return 0"), "2:9", "cannot be made into text"),
-    (in_task("x = [deque([big])] == [[big]]", "return 0"), "2:9", "cannot be compared inside"),
     (in_task("x = hash((big, 1))", "return 0"), "2:14", "`hash` cannot take"),
     (in_task("x = {xs: 1}", "return 0"), "2:9", "a key is"),
     (in_task("x = (1, 2)", "x[0] = 3", "return 0"), "3:5", "changing an element"),

@@ -100,7 +100,9 @@ def imported_names(module: Module) -> dict[str, str]:
 
 def _all_of(module: str) -> dict[str, str]:
     """What `from module import *` binds."""
-    found = dir(import_module(module)) if module in ("math", "operator") else []
+    found: list[str] = []
+    if module in ("dataclasses", "math", "operator"):
+        found = getattr(imported := import_module(module), "__all__", dir(imported))
     return {f"{module}.*": ""} | {name: f"{module}.{name}" for name in found if name[0] != "_"}
 
 

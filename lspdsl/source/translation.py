@@ -193,7 +193,7 @@ class Translator:
                 signature.kwonlyargs.append(name)
                 signature.kw_defaults.append(default)
             else:
-                signature.args.append(name)
+                (signature.posonlyargs if each.is_positional_only else signature.args).append(name)
                 signature.defaults += [default] if default else []
         return signature
 

@@ -36,6 +36,7 @@ from lspdsl.core.types import (
     tuple_type,
 )
 from lspdsl.errors import Diagnostic, Span, SpecError, plural
+from lspdsl.language.checker.containers import is_iterator
 from lspdsl.language.checker.layout import ObjectType, record_enum
 from lspdsl.language.checker.unions import CLOSURE, kind_of, union_of
 from lspdsl.language.desugar.nodes import Class
@@ -81,7 +82,7 @@ _TAGGED = {"bool", "int", "float", "str", "list", "tuple", "dict", "set"}
 
 MAX_TYPE_PARTS = 50
 # A function's type includes all that it captures, so each stage of a lazy pipeline adds parts.
-MAX_CLOSURE_PARTS = 400
+MAX_CLOSURE_PARTS, MAX_ITERATOR_PARTS = 100, 400
 _LONGEST_ALIAS_CHAIN = 100
 
 
@@ -106,7 +107,9 @@ def limit_passed(type_: Type) -> int | None:
     for each in found:
         found += () if isinstance(each, ObjectType) else parts(each)
         if isinstance(each, Variant) and each.view == CLOSURE:
-            most = MAX_CLOSURE_PARTS
+            most = max(most, MAX_CLOSURE_PARTS)
+        elif is_iterator(each):
+            most = MAX_ITERATOR_PARTS
         if len(found) > most:
             return most
     return None

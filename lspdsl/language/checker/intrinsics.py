@@ -191,7 +191,7 @@ def _updated(context: Context, span: Span, operator: str, old: Typed, operand: T
     view, operand = view_of(old.type), drained(context, loaded(context, operand))
     if operator == "+" and view == "list" and not isinstance(old.type, ListType):
         return call_builtin(context, span, ".extend", [old, operand])
-    if operator == "|" and view == "dict" and view_of(operand.type) in ("list", "tuple"):
+    if operator == "|" and view == "dict" and view_of(operand.type) not in ("", "set", "str"):
         return call_builtin(context, span, ".update", [old, operand])
     if operator == "+" and view == "str" and is_array(old.type):
         characters = coerce(context, narrow(context, operand), ListType(element_type(old.type)))

@@ -101,7 +101,9 @@ def _spread(
         each for each in function.parameters if each.stars != "**" and not each.is_keyword_only
     ]
     named = {each.name for each in later if isinstance(each, ast.Keyword)}
-    unnamed = takewhile(lambda each: ast.as_written(each.name.text) not in named, slots)
+    unnamed = takewhile(
+        lambda each: each.is_positional_only or ast.as_written(each.name.text) not in named, slots
+    )
     free = [each for n, each in enumerate(unnamed) if n >= taken or each.stars]
     later = [each for each in later if not isinstance(each, ast.Keyword)]
     if not is_tuple(items.type) and free and free[0].stars:
@@ -157,7 +159,7 @@ def _keywords(
         name: each.default
         for position, each in enumerate(function.parameters)
         if (position >= taken or each.is_keyword_only)
-        and not each.stars
+        and not (each.stars or each.is_positional_only)
         and (name := ast.as_written(each.name.text)) not in named
     }
     has_rest = any(each.stars == "**" for each in function.parameters)

@@ -184,6 +184,8 @@ def binary(
         if (views[0] == "set") != (views[1] == "set") or views.count("Counter") == 1:
             title = f"`{name}` cannot take {describe(left.type)} and {describe(right.type)}"
             raise SpecError.at(span, title, "make both sets, or both dicts")
+        if name == "|" and kind_of(right.type) == "OrderedDict":
+            left = call_builtin(context, span, "collections.OrderedDict", [left])
         return call_builtin(context, span, name, [left, right])
     if name in ("&", "|", "^") and fits(left.type, BOOL) and fits(right.type, BOOL):
         total = on_symbols(span, ANY_NUMBER, "+", as_bit(left), as_bit(right))

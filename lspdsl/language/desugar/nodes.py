@@ -389,7 +389,10 @@ def by_position(
     span: Span, name: str, parameters: Sequence[ast.Parameter], arguments: Sequence[ast.Node]
 ) -> tuple[ast.Node, ...]:
     """An argument for each parameter: keywords go to their places, and `Default` to the others."""
-    names = [each.stars or ast.as_written(each.name.text) for each in parameters]
+    names = [
+        each.stars or ("" if each.is_positional_only else ast.as_written(each.name.text))
+        for each in parameters
+    ]
     given = [each for each in arguments if not isinstance(each, ast.Keyword)]
     count = sum(not (each.stars or each.is_keyword_only) for each in parameters)
     placed, others = dict(enumerate(given[:count])), []
@@ -410,6 +413,9 @@ def by_position(
     placed = {names.index(stars): rest for stars, rest in rests.items() if stars in names} | placed
     required = [n for n, each in enumerate(parameters) if not (each.default or each.stars)]
     if (given[count:] and "*" not in names) or not placed.keys() >= {*required}:
+        if given[count:] and "*" not in names and any(n.is_keyword_only for n in parameters):
+            title = f"`{name}` takes {plural(count, 'argument')} by position, not {len(given)}"
+            raise refusal(span, title)
         expected = plural(len(parameters), "argument")
         if len(required) < len(parameters):
             expected = (

@@ -349,6 +349,8 @@ class Parameter(Named):
     stars: str = ""
     # Whether it follows a `*`, bare or with a name.
     is_keyword_only: bool = False
+    # Whether it comes before a `/`.
+    is_positional_only: bool = False
 
 
 class Constant(Named):

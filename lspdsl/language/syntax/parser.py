@@ -249,11 +249,15 @@ def _try(span: Span, *parts: Any) -> Node:
 
 
 def _parameters(_: Span, *written: ast.Parameter | str) -> tuple[ast.Parameter, ...]:
-    parameters, follows_star = [], False
+    parameters, follows_star = list[ast.Parameter](), False
     for each in written:
         if isinstance(each, ast.Parameter):
             parameters.append(replace(each, is_keyword_only=follows_star and not each.stars))
-        follows_star |= isinstance(each, str) or bool(each.stars)
+            follows_star |= bool(each.stars)
+        elif each == "/":
+            parameters = [replace(earlier, is_positional_only=True) for earlier in parameters]
+        else:
+            follows_star = True
     return tuple(parameters)
 
 

@@ -7,6 +7,7 @@ import sys
 import weakref
 from contextlib import suppress
 from pathlib import Path
+from textwrap import indent
 from types import ModuleType
 
 import pytest
@@ -148,6 +149,17 @@ def test_it_agrees_with_cpython(name, tmp_path, monkeypatch):
     # `build` and `verify` compare with the source interpreter, which may only decline to answer.
     with suppress(Undecided):
         assert Oracle(program.modules.values()).outcome(task, [], []).value == "".join(answer)
+
+
+@pytest.mark.parametrize("margin", ["", "    "], ids=["later", "inner"])
+def test_a_handler_unbinds_its_name_for_other_handlers(tmp_path, margin):
+    second = "try: int('y')\nexcept ValueError as e: pass\n"
+    read = "return str(e)\n" if margin else "try: int('z')\nexcept ValueError: return str(e)\n"
+    body = "try: int('x')\nexcept ValueError as e:\n    pass\n" + indent(second + read, margin)
+    (path := tmp_path / "program.py").write_text("def f() -> str:\n" + indent(body, "    "))
+    result = cli("run", "--reference", "--specs", path, "f()")
+    assert result.exit_code == 1
+    assert "invalid literal" not in result.output
 
 
 def test_a_checked_program_is_freed(tmp_path):

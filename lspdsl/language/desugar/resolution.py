@@ -432,9 +432,11 @@ class Resolver:
     def _handled(self, handler: ast.Handler) -> ast.Block:
         """Python unbinds the name after `as` when the handler is left."""
         function, name = self._lookup.scope.function, handler.name
-        nodes = ast.walk(function.source, skip=(ast.Handler,))
-        others = {each.text.partition(".")[0] for each in nodes if isinstance(each, ast.Name)}
-        if not name or name.text not in others or generators.yields(*handler.body):
+        if (
+            not name
+            or not _is_read_after(handler, name.text, function.source)
+            or generators.yields(*handler.body)
+        ):
             return self._block(handler.body)
         function.nonlocals.add(self._lookup.scope.renamed(name).text)
         return self._try(
@@ -468,6 +470,16 @@ def _only_reads(node: ast.Node) -> bool:
     if isinstance(node, ast.Call):
         return node.name.text in ("len", "type")
     return isinstance(node, ast.Name | ast.Attribute | ast.Binary | ast.Unary | ast.Literal)
+
+
+def _is_read_after(handler: ast.Handler, name: str, function: ast.Node) -> bool:
+    """Whether its name may be read without another `except ... as` binding it first."""
+    nodes = list(ast.walk(function))
+    handlers = [n for n in nodes if isinstance(n, ast.Handler) and n.name and n.name.text == name]
+    if any(handler in ast.walk(*each.body) for each in handlers):
+        return True
+    outside = {*nodes} - {*ast.walk(*handlers)}
+    return any(isinstance(n, ast.Name) and n.text.partition(".")[0] == name for n in outside)
 
 
 def _body_of(function: Function) -> ast.Block:

@@ -105,6 +105,7 @@ any hash: {any: table.hash_of}
 bounded deque: {any: deques.bounded}
 index of: {any: objects.index_of, keeps: 0}
 matched item: {any: dicts.matched, keeps: 0}
+no attribute: {any: objects.no_attribute}
 wrong format: {any: formats.wrong_format}
 other items: {any: dicts.others, is: dict}
 argument count: {any: exceptions.has_arguments}

@@ -176,3 +176,6 @@ class function:
 
 def with_attributes(called):
     return called if isinstance(called, Object) else function(called)
+
+def no_attribute(owner, name):
+    raise AttributeError(f"'{owner}' object has no attribute '{name}'")

@@ -296,6 +296,7 @@ OF_PROGRAMS |= {
     "index of",
     "lazy .issuperset",
     "lazy .isdisjoint",
+    "no attribute",
     "lazy reversed .keys",
     "lazy reversed .values",
     "lazy reversed .items",

@@ -120,6 +120,10 @@ class Loud(Exception):
     def __str__(self):
         return "LOUD"
 
+class Late:
+    def start(self):
+        self.time = 0
+
 def f(n: int) -> None:
     xs = [n]
     xs[0] += 1
@@ -127,6 +131,7 @@ def f(n: int) -> None:
     if n == 1: raise Loud()
     if n == 2: raise ValueError("bad " + str(n))
     if n == 3: raise ValueError(f"{n:03d} and {abs(n)} and {xs}")
+    if n == 4: xs[0] = Late().time
     raise ValueError("%d is bad" % n)
 """
 
@@ -213,7 +218,7 @@ def test_a_run_fails_with_pythons_message(tmp_path):
     (path := tmp_path / "messages.py").write_text(MESSAGES)
     task = next(each for each in check_program(path).own[0].tasks if each.signature.is_public)
     exec(MESSAGES, names := {})
-    for n in range(5):
+    for n in range(6):
         with pytest.raises(Exception) as in_python:
             names["f"](n)
         with pytest.raises(lspdsl.RunError) as ours:

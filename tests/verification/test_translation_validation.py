@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from benchmarks.hard_specs import HARD_SPECS
 from lspdsl.compiler.project import load_project
 from lspdsl.core.limits import Limits
 from lspdsl.core.symbols import DIGIT
@@ -33,6 +34,11 @@ def verdicts(project):
 @pytest.mark.parametrize("folder", ["specs", "specs/examples", "tests/features"])
 def test_every_task_is_proved(folder):
     assert {t: v for t, v in verdicts(loaded(folder)).items() if v != Verdict.PROVED} == {}
+
+
+def test_a_guard_on_a_wide_formula_shows_its_sign(tmp_path):
+    (tmp_path / "main.lsp").write_text(HARD_SPECS["clock_one_guard"].source)
+    assert {*verdicts(load_project(tmp_path)).values()} == {Verdict.PROVED}
 
 
 def outcomes(tasks, task):

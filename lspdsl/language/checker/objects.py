@@ -126,8 +126,11 @@ def _read(context: Context, span: Span, name: str, owner: Typed) -> Typed:
         otherwise = _of_the_class(context, span, name, holder)
     elif "AttributeError" in context.program.desugarer.caught and not context.module.is_library:
         otherwise = opaque(wrong_type(context, span, "AttributeError"))
-    else:
+    elif name in cls.initialised or cls.kind != "object" or context.module.is_library:
         return sharing.read_variable(own)
+    else:
+        texts = (context.value(ast.Text(span, n)) for n in (cls.own_name or cls.name, name))
+        otherwise = context.program.builtin(context, "no attribute", *texts, span=span)
     return _unless_unset(context, span, own, holder.cell(name), otherwise)
 
 

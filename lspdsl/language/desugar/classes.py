@@ -215,6 +215,7 @@ class _Reader:
         is_pythons_exception = parent.module.is_library and is_exception(parent.name)
         cls.kind = "exception" if is_pythons_exception else parent.kind
         cls.is_abc |= parent.is_abc
+        cls.initialised |= parent.initialised
         cls.attributes, cls.variables = [*parent.attributes], {**parent.variables}
         cls.attributes += [_HELD] if _container_of(cls) else []
         cls.methods, cls.setters = {**parent.methods}, {**parent.setters}
@@ -298,6 +299,9 @@ class _Reader:
         function.is_abstract = "abstractmethod" in marks
         if node.parameters and function.role in ("method", "property"):
             cls.attributes += _attributes_set(node.parameters[0].name.text, node.body)
+        if node.parameters and name == "__init__":
+            assignments = [each for each in node.body if isinstance(each, ast.Assign)]
+            cls.initialised.update(_attributes_set(node.parameters[0].name.text, assignments))
         if active_decorators(self._module, node):
             self._variable(name, function)
         else:
@@ -331,6 +335,7 @@ class _Reader:
         cls, span = self._cls, self._span
         cls.fields = list(self._fields.values())
         cls.attributes[:0] = self._fields
+        cls.initialised.update(self._fields)
         cls.positional = cls.positional or [
             n.name.text for n in cls.fields if "init" not in n.is_not_in
         ]

@@ -125,6 +125,8 @@ class Class:
     # What it descends from, if that gives it a meaning of its own.
     kind: Literal["object", "exception", "tuple", "enum"] = "object"
     attributes: list[str] = field(default_factory=list)
+    # Those that an `__init__` sets outside any branch. Reading another may find it unset.
+    initialised: set[str] = field(default_factory=set)
     # Class attributes, each with the name of the module variable that holds it.
     variables: dict[str, str] = field(default_factory=dict)
     methods: dict[str, Function] = field(default_factory=dict)

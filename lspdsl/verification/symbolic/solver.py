@@ -306,8 +306,12 @@ class _Elimination:
         return prod(each.rows if each else inf for each in self._joined(formula))
 
     def _cost(self, formula: Formula) -> float:
-        """Of those with too many rows, the tests come first: they tighten the bounds."""
-        return min(self._rows(formula), self._solver.most_rows + 1 + (formula.op not in TESTS))
+        """Of those with too many rows, the tests come first, and of those the known ones.
+
+        They tighten the bounds.
+        """
+        delay = 2 if formula.op not in TESTS else formula not in self._facts
+        return min(self._rows(formula), self._solver.most_rows + 1 + delay)
 
     def _evaluate(self, formula: Formula) -> bool:
         """False if the facts leave no row."""

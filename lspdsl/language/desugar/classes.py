@@ -344,8 +344,9 @@ class _Reader:
         if "__init__" in own or not has_init:
             self._defaults_in_the_class(cls.fields)
             return
+        inherited = (cls.base and cls.base.fields) or []
         self._defaults_in_the_class(
-            n for n in cls.fields if "init" in n.is_not_in and n.name.text not in cls.variables
+            n for n in cls.fields if "init" in n.is_not_in and n not in inherited
         )
         parameters, body = (
             [ast.Parameter(span, ast.Name(span, "%self"), None, None)],

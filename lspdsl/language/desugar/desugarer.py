@@ -25,7 +25,7 @@ from lspdsl.language.desugar.nodes import (
 )
 from lspdsl.language.desugar.normalisation import Normaliser
 from lspdsl.language.desugar.ownership import find_owned
-from lspdsl.language.desugar.python_names import is_exception
+from lspdsl.language.desugar.python_names import TELL_A_STOP, is_exception
 from lspdsl.language.desugar.representation import choose_representations
 from lspdsl.language.desugar.resolution import Resolver
 from lspdsl.language.desugar.scopes import module_variable
@@ -117,7 +117,7 @@ class Desugarer:
         self.catches = iterates or bool(tries)
         self.caught = {name for each in tries for n in each.handlers for name in _caught_by(n)}
         self.caught |= {"StopIteration"} if iterates else set()
-        can_tell = not self.caught.isdisjoint(["StopIteration", "RuntimeError"])
+        can_tell = not self.caught.isdisjoint(TELL_A_STOP)
         self.stops_generators = can_tell and any(map(may_stop, nodes))
 
     def function(self, module: Module, node: ast.Node) -> Function:

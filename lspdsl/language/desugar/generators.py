@@ -20,7 +20,7 @@ from lspdsl.errors import Span
 from lspdsl.language.desugar import iteration, laziness
 from lspdsl.language.desugar.exceptions import RAISED, Guarded, Leave, guarded, is_label, outlined
 from lspdsl.language.desugar.nodes import Builtin, Let, assign, label, when
-from lspdsl.language.desugar.python_names import CATCH_A_VALUE_ERROR
+from lspdsl.language.desugar.python_names import CATCH_A_VALUE_ERROR, TELL_A_STOP
 from lspdsl.language.desugar.scopes import INNER_SCOPES, Declarations, Scope
 from lspdsl.language.syntax import ast
 
@@ -34,7 +34,7 @@ def yields(*nodes: ast.Node) -> bool:
 
 def rewritten(scope: Scope, body: ast.Block, program: Declarations) -> ast.Block:
     # A `StopIteration` from inside comes out as a `RuntimeError`, which only a handler can tell.
-    can_tell = not program.caught.isdisjoint(["StopIteration", "RuntimeError"])
+    can_tell = not program.caught.isdisjoint(TELL_A_STOP)
     maker = "strict generator" if can_tell and not scope.function.module.is_library else "generator"
     makers = [f"lazy {maker}"]
     if not (scope.function.module.is_library or program.caught.isdisjoint(CATCH_A_VALUE_ERROR)):

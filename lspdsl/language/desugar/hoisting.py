@@ -30,6 +30,7 @@ from lspdsl.language.desugar.nodes import (
     assign,
     changed_names,
     refused,
+    spread,
 )
 from lspdsl.language.syntax import ast
 
@@ -198,9 +199,8 @@ class Hoister:
             case ast.Name() if value.text not in rebound:
                 return value
             case ast.Starred():
-                items = Builtin(value.span, "spread items", (value.value,))
-                return replace(value, value=self.named(items))
-            case ast.Keyword() | ast.Starred() | ast.DoubleStarred() | ast.Slice():
+                return ast.with_children(spread(value), self.named)
+            case ast.Keyword() | ast.DoubleStarred() | ast.Slice():
                 return ast.with_children(value, lambda part: self.kept(part, rebound))
         return value if isinstance(value, (*ATOMS, Closure)) else self.named(value)
 

@@ -21,6 +21,8 @@ CONSTANTS: dict[str, str | int | float] = {
     **{f"string.{name}": text for name, text in vars(string).items() if name.startswith("ascii")},
 }
 CATCH_A_VALUE_ERROR = "ValueError", "Exception", "BaseException"
+# A generator turns the one into the other, which only a handler of either can tell.
+TELL_A_STOP = "StopIteration", "RuntimeError"
 _IRRATIONAL = {
     *("sqrt", "cbrt", "exp", "log", "log2", "log10", "hypot", "dist", "gamma"),
     *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "erf"),
